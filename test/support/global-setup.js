@@ -1,0 +1,11 @@
+const { mkdtempSync, rmSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+
+/** Tests start with an empty kernel cache, and leave the user's own alone. */
+module.exports = () => {
+  const directory = mkdtempSync(join(tmpdir(), 'tsycl-test-cache-'));
+  process.env.TSYCL_CACHE_DIR = directory;
+  delete process.env.TSYCL_DEVICE_SELECTOR;
+  process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
+};
