@@ -1,0 +1,32 @@
+export type {
+  Adapter,
+  AdapterModule,
+  AdapterServices,
+  BinaryCache,
+  EnqueueParams,
+  EntryPoint,
+  HostVisibleMemory,
+  Params,
+  Size3,
+} from './adapter';
+export type { KernelArgument, MemoryArgument, ValueArgument, ValueType } from './arguments';
+export type { Handles } from './handles';
+export type {
+  Aspect,
+  DeviceInfo,
+  EventProfile,
+  EventStatus,
+  ImageFormat,
+  PlatformInfo,
+} from './info';
+export { loadAdapter } from './loader';
+export { UrError, UrResult } from './result';
+export { ArgumentBlock } from './arguments';
+export { ENTRY_POINTS } from './entry-points';
+export { Fifo } from './fifo';
+export { fillBytes } from './fill';
+export type * from './handles';
+export { BUILT_IN_BACKENDS, DEFAULT_BACKENDS } from './loader';
+export { activeOverride, overrideAdapters, type AdapterOverride } from './override';
+export { DeviceSelector } from './selector';
+export { EventPoller, type PolledEvent } from './event-poller';
