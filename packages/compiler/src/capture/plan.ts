@@ -1,0 +1,112 @@
+import { elementOfArray } from '../ir/elements';
+import type { Slot } from '../ir/nodes';
+import { arrayViewOf } from './array-view';
+import type { AnyFunction } from './inspector';
+import { HostReader } from './reader';
+
+/** How one host value is reached from another, and what the compiled code assumes of it. */
+interface Step {
+  readonly kind: 'variable' | 'property' | 'keys';
+  readonly owner: Slot;
+  readonly name: string;
+  /** A named kernel's free variable, or something reached through one. It is never read again. */
+  readonly fixed: boolean;
+  /** If set, `expected` is the value itself. Otherwise it is the value's signature. */
+  exact: boolean;
+  expected: unknown;
+}
+
+export const ROOT: Slot = 0;
+
+/** The host values that lowering looked at. Replaying it gathers them for another launch. */
+export class CapturePlan {
+  /** The step at position n fills slot n + 1. */
+  constructor(private readonly steps: readonly Step[]) {}
+
+  /** The value of each slot, or undefined if the compiled code does not fit these values. */
+  replay(root: object, reader: HostReader): unknown[] | undefined {
+    const values: unknown[] = [root];
+    for (const step of this.steps) {
+      const value = step.fixed ? step.expected : take(step, values[step.owner], reader);
+      if (!Object.is(step.exact ? value : signatureOf(value), step.expected)) return undefined;
+      values.push(value);
+    }
+    return values;
+  }
+}
+
+/** Reads host values for lowering, and notes each read. */
+export class CaptureRecorder {
+  readonly values: unknown[];
+  private readonly steps: Step[] = [];
+  private readonly slots = new Map<string, Slot>();
+
+  /** `frozen` is given for a named kernel. */
+  constructor(
+    root: object,
+    private readonly live: HostReader,
+    private readonly frozen?: HostReader,
+  ) {
+    this.values = [root];
+  }
+
+  read(kind: Step['kind'], owner: Slot, name = '', fixed = this.isFixed(owner)): Slot {
+    const key = `${kind} ${owner} ${name}`;
+    let slot = this.slots.get(key);
+    if (slot === undefined) {
+      const value = take({ kind, name }, this.values[owner], fixed ? this.frozen! : this.live);
+      const expected = fixed ? value : signatureOf(value);
+      slot = this.steps.push({ kind, owner, name, fixed, exact: fixed, expected });
+      this.values.push(value);
+      this.slots.set(key, slot);
+    }
+    return slot;
+  }
+
+  isFixed(slot: Slot): boolean {
+    return slot !== ROOT && this.steps[slot - 1].fixed;
+  }
+
+  /** Makes the compiled code depend on the slot's very value. */
+  pin(slot: Slot): unknown {
+    const step = this.steps[slot - 1];
+    step.exact = true;
+    return (step.expected = this.values[slot]);
+  }
+
+  finish(): CapturePlan {
+    return new CapturePlan(this.steps);
+  }
+}
+
+function take(step: Pick<Step, 'kind' | 'name'>, owner: unknown, reader: HostReader): unknown {
+  switch (step.kind) {
+    case 'variable':
+      return reader.variable(owner as AnyFunction, step.name);
+    case 'property':
+      return reader.property(owner as object, step.name);
+    case 'keys':
+      return JSON.stringify(Object.keys(owner as object));
+  }
+}
+
+/** Values with equal signatures can share compiled code. */
+function signatureOf(value: unknown): unknown {
+  switch (typeof value) {
+    case 'function':
+      return Function.prototype.toString.call(value);
+    case 'string':
+      return `"${value}`;
+    case 'object':
+      return elementOfArray(value) ?? objectSignature(value);
+    default:
+      return typeof value;
+  }
+}
+
+function objectSignature(value: object | null): string {
+  const view = arrayViewOf(value);
+  if (!view) return value === null ? 'null' : Array.isArray(value) ? 'list' : 'object';
+  const size = view.space === 'local' ? view.extents.join('x') : view.extents.length;
+  return `${view.space} ${view.element.name} ${size} ${view.writable}`;
+}

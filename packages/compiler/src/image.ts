@@ -1,0 +1,44 @@
+import type { ArrayVariable, FaultSite, Variable } from './ir/nodes';
+
+export type ImageFormat = 'cuda' | 'c' | 'javascript';
+
+/** What the compiler needs to know of a device. */
+export interface Target {
+  readonly format: ImageFormat;
+  readonly computeUnits: number;
+  readonly localMemoryBytes: number;
+  readonly hasF64: boolean;
+}
+
+/** Whether an array that the kernel writes overlaps another of its arrays. */
+export type Aliasing = 'none' | 'sameType' | 'mixedTypes';
+
+/** One argument of a generated kernel. */
+export type Parameter =
+  | { readonly kind: 'array'; readonly array: ArrayVariable; readonly written: boolean }
+  | { readonly kind: 'input'; readonly variable: Variable }
+  /** A zeroed fault record that the host can read. */
+  | { readonly kind: 'faultRecord' }
+  /** A u32 that differs from launch to launch, and is not 0. */
+  | { readonly kind: 'launchNumber' }
+  /** An i32: the length of each `partials` array. */
+  | { readonly kind: 'partialCount' };
+
+/** Sizes in work-items, the fastest dimension first. */
+export interface Geometry {
+  readonly globalSize: [number, number, number];
+  readonly localSize: [number, number, number];
+}
+
+/** Generated source, and how to launch it. */
+export interface Image {
+  readonly source: string;
+  readonly entry: string;
+  readonly parameters: readonly Parameter[];
+  /** A fault record names one of these by its position. */
+  readonly sites: readonly FaultSite[];
+  /** For a range with no zero in it. */
+  geometry(range: readonly number[]): Geometry & { readonly partialCount: number };
+  /** With reductions: a second kernel, with the same arguments, that merges the partial results. */
+  readonly finish?: Geometry & { readonly entry: string };
+}

@@ -1,0 +1,181 @@
+/** JavaScript's operators and conversions, on scalars. */
+import { constant, isBig, isComparison, operation } from '../ir/build';
+import type { Element } from '../ir/elements';
+import type { Expression, Operator, Type } from '../ir/nodes';
+import { fold } from './fold';
+import type { Lowering } from './context';
+import { describe, type Value } from './values';
+
+const BINARY_OPERATORS = new Map<string, Operator>([
+  ['+', 'add'],
+  ['-', 'sub'],
+  ['*', 'mul'],
+  ['/', 'div'],
+  ['%', 'rem'],
+  ['**', 'pow'],
+  ['&', 'bitAnd'],
+  ['|', 'bitOr'],
+  ['^', 'bitXor'],
+  ['<<', 'shl'],
+  ['>>', 'shr'],
+  ['>>>', 'shr'],
+  ['<', 'lt'],
+  ['<=', 'le'],
+  ['>', 'gt'],
+  ['>=', 'ge'],
+  ['==', 'eq'],
+  ['===', 'eq'],
+  ['!=', 'ne'],
+  ['!==', 'ne'],
+]);
+
+/** An operation, or its result if the operands are constants. */
+export function apply(operator: Operator, type: Type, ...operands: Expression[]): Expression {
+  return fold(operator, operands) ?? operation(operator, type, ...operands);
+}
+
+export function toScalar(lowering: Lowering, value: Value): Expression {
+  if (value.kind === 'scalar') return value.expression;
+  if (value.kind === 'text') {
+    lowering.refuse('A kernel cannot compute with strings.', 'Use numbers or a numeric enum.');
+  }
+  return lowering.refuse(
+    `Expected a number, but this is ${describe(value)}.`,
+    value.kind === 'absent' ? 'Give it a value on every path.' : 'Use one of its numbers.',
+  );
+}
+
+/** As the operand of arithmetic: a boolean counts as 0 or 1. */
+export function toNumeric(lowering: Lowering, value: Value): Expression {
+  const expression = toScalar(lowering, value);
+  return expression.type === 'bool' ? apply('toNumber', 'number', expression) : expression;
+}
+
+export function toNumber(lowering: Lowering, value: Value): Expression {
+  const expression = toNumeric(lowering, value);
+  if (expression.type === 'number') return expression;
+  return lowering.refuse('Expected a number, but this is a BigInt.', 'Convert it with Number().');
+}
+
+export function toCondition(lowering: Lowering, value: Value): Expression {
+  if (value.kind === 'absent' && value.is !== 'unknown') return constant(false);
+  if (value.kind !== 'scalar' && value.kind !== 'text' && value.kind !== 'absent') {
+    return constant(true);
+  }
+  const expression = toScalar(lowering, value);
+  return expression.type === 'bool' ? expression : apply('truthy', 'bool', expression);
+}
+
+export function not(condition: Expression): Expression {
+  return condition.kind === 'operation' && condition.operator === 'not'
+    ? condition.operands[0]
+    : apply('not', 'bool', condition);
+}
+
+export function toInt32(expression: Expression): Expression {
+  return apply('toInt32', 'number', expression);
+}
+
+export function toUint32(expression: Expression): Expression {
+  return apply('toUint32', 'number', expression);
+}
+
+/** The conversion that a store applies, short of dropping the high bits of a narrow integer. */
+export function forStore(lowering: Lowering, element: Element, value: Value): Expression {
+  if (!isBig(element.type)) {
+    const number = toNumber(lowering, value);
+    if (element.name === 'clamped') return apply('toClamped', 'number', number);
+    if (element.name === 'u32') return toUint32(number);
+    return element.limits ? toInt32(number) : number;
+  }
+  const expression = toScalar(lowering, value);
+  if (expression.type === 'bigint') return expression;
+  return lowering.refuse(`A ${element.Array.name} holds only BigInts.`, 'Convert with BigInt().');
+}
+
+export function binary(lowering: Lowering, symbol: string, left: Value, right: Value): Expression {
+  const operator = BINARY_OPERATORS.get(symbol);
+  if (!operator) lowering.refuse(`A kernel cannot use \`${symbol}\`.`, 'Do that test on the host.');
+  if (operator === 'eq' || operator === 'ne') {
+    const equal = knownEquality(left, right, symbol.length === 3);
+    if (equal !== undefined) return constant(equal === (operator === 'eq'));
+  }
+  const a = toNumeric(lowering, left);
+  const b = toNumeric(lowering, right);
+  if (a.type !== b.type) {
+    lowering.refuse('This mixes a BigInt and a number.', 'Convert one with BigInt() or Number().');
+  }
+  const needsAllBits = isComparison(operator) || operator === 'div' || operator === 'rem';
+  if (needsAllBits && [a, b].some(isPast64Bits)) {
+    lowering.refuse('BigInts in kernels are 64 bits wide.', 'Wrap with BigInt.asUintN(64, x).');
+  }
+  if (isComparison(operator)) return apply(operator, 'bool', a, b);
+  if (a.type === 'bigint') return bigBinary(lowering, symbol, operator, a, b);
+  if (operator === 'pow') return power(lowering, a, b);
+  if (!/^(bit|sh)/.test(operator)) return apply(operator, 'number', a, b);
+  const bits = symbol === '>>>' ? toUint32(a) : toInt32(a);
+  const changesNothing = b.kind === 'constant' && b.value === 0 && operator !== 'bitAnd';
+  return changesNothing ? bits : apply(operator, 'number', bits, toInt32(b));
+}
+
+export function power(lowering: Lowering, base: Expression, exponent: Expression): Expression {
+  if (exponent.kind !== 'constant' || exponent.value !== 2) {
+    return apply('pow', 'number', base, exponent);
+  }
+  const held = lowering.builder.hold(base);
+  return apply('mul', 'number', held, held);
+}
+
+export function unary(lowering: Lowering, symbol: string, value: Value): Expression {
+  if (symbol === '!') return not(toCondition(lowering, value));
+  if (symbol === '+') return toNumber(lowering, value);
+  if (symbol !== '-' && symbol !== '~') {
+    lowering.refuse(`A kernel cannot use \`${symbol}\`.`, 'Do that on the host.');
+  }
+  const operand = toNumeric(lowering, value);
+  if (symbol === '-') return apply('neg', operand.type, operand);
+  return apply('bitNot', operand.type, operand.type === 'bigint' ? operand : toInt32(operand));
+}
+
+/** Faults where JavaScript would throw a RangeError. */
+export function faultIf(lowering: Lowering, condition: Expression, subject: string): void {
+  const { builder } = lowering;
+  const site = { reason: 'arithmetic', subject, span: builder.span } as const;
+  builder.branch(condition, () => builder.emit({ kind: 'fault', site, details: [] }));
+}
+
+function knownEquality(left: Value, right: Value, strict: boolean): boolean | undefined {
+  const sides = [left, right];
+  if (left.kind === 'scalar' && right.kind === 'scalar') {
+    return strict && left.expression.type !== right.expression.type ? false : undefined;
+  }
+  const absent = sides.filter((side) => side.kind === 'absent');
+  if (absent.length === 0) return undefined;
+  if (absent.some((side) => side.is === 'unknown')) return undefined;
+  return absent.length === 2 && (!strict || absent[0].is === absent[1].is);
+}
+
+function bigBinary(
+  lowering: Lowering,
+  symbol: string,
+  operator: Operator,
+  a: Expression,
+  b: Expression,
+): Expression {
+  if (symbol === '>>>')
+    lowering.refuse('BigInts have no `>>>`.', 'Use BigInt.asUintN(64, x) >> n.');
+  if (operator === 'div' || operator === 'rem' || operator === 'pow') {
+    b = lowering.builder.hold(b);
+    const [test, subject] =
+      operator === 'pow'
+        ? (['lt', 'a BigInt has a negative exponent'] as const)
+        : (['eq', 'a BigInt is divided by zero'] as const);
+    faultIf(lowering, apply(test, 'bool', b, constant(0n)), subject);
+  }
+  return apply(operator, 'bigint', a, b);
+}
+
+function isPast64Bits(expression: Expression): boolean {
+  const value = expression.kind === 'constant' && expression.value;
+  return typeof value === 'bigint' && (value >= 2n ** 64n || value < -(2n ** 63n));
+}

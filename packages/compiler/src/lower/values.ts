@@ -1,0 +1,124 @@
+/** What a JavaScript expression stands for while it is lowered. Only scalars exist at run time. */
+import type { Function as FunctionNode } from 'acorn';
+import type { ArrayVariable, Expression, Slot, Span } from '../ir/nodes';
+import type { Frame } from './frame';
+
+export interface Scalar {
+  readonly kind: 'scalar';
+  readonly expression: Expression;
+}
+
+/** An array, or a row of one. */
+export interface ArrayValue {
+  readonly kind: 'array';
+  readonly array: ArrayVariable;
+  readonly extents: readonly Expression[];
+  readonly strides: readonly Expression[];
+  /** The subscripts already applied, as written and as a checked offset. */
+  readonly subscripts: readonly Expression[];
+  readonly offset?: Expression;
+  readonly writable: boolean;
+}
+
+/** An object or array literal. Each scalar field is a variable. */
+export interface RecordValue {
+  readonly kind: 'record';
+  readonly isList: boolean;
+  readonly fields: Map<string, Value>;
+  /** No name refers to it yet, so a copy can take its place. */
+  fresh: boolean;
+  /** It is the storage of a variable that may be assigned another object. */
+  overwritable: boolean;
+  /** JavaScript would have one object where this is one of several copies. */
+  copied: boolean;
+  changedAt?: Span;
+}
+
+/** A captured object or plain array. */
+export interface HostObject {
+  readonly kind: 'hostObject';
+  readonly slot: Slot;
+  readonly name: string;
+}
+
+export interface HostFunction {
+  readonly kind: 'hostFunction';
+  readonly slot: Slot;
+  readonly name: string;
+}
+
+/** A function written inside a kernel or helper. */
+export interface Closure {
+  readonly kind: 'closure';
+  readonly node: FunctionNode;
+  readonly frame: Frame;
+}
+
+/** A function or object that the compiler implements. */
+export interface Builtin {
+  readonly kind: 'builtin';
+  readonly name: string;
+  readonly call?: (args: readonly Value[]) => Value;
+  readonly construct?: (args: readonly Value[]) => Value;
+  readonly member?: (name: string) => Value | undefined;
+}
+
+/** A string, which can be a property key and nothing else. */
+export interface Text {
+  readonly kind: 'text';
+  readonly text: string;
+}
+
+export interface Absent {
+  readonly kind: 'absent';
+  /** What to call it in a refusal. */
+  readonly description: string;
+  /** `unknown` is undefined on only some paths, or a value that kernels cannot hold. */
+  readonly is: 'undefined' | 'null' | 'unknown';
+}
+
+export type Value =
+  Scalar | ArrayValue | RecordValue | HostObject | HostFunction | Closure | Builtin | Text | Absent;
+
+export const UNDEFINED: Absent = { kind: 'absent', description: 'undefined', is: 'undefined' };
+export const NULL: Absent = { kind: 'absent', description: 'null', is: 'null' };
+
+export function scalar(expression: Expression): Scalar {
+  return { kind: 'scalar', expression };
+}
+
+export function builtinFunction(name: string, call: Builtin['call']): Builtin {
+  return { kind: 'builtin', name, call };
+}
+
+export function isFunctionValue(value: Value): boolean {
+  return (
+    value.kind === 'closure' ||
+    value.kind === 'hostFunction' ||
+    (value.kind === 'builtin' && value.call !== undefined)
+  );
+}
+
+export function describe(value: Value): string {
+  switch (value.kind) {
+    case 'scalar':
+      return (
+        { bool: 'a boolean', bigint: 'a BigInt' }[value.expression.type as string] ?? 'a number'
+      );
+    case 'array':
+      return `the array ${value.array.name}`;
+    case 'record':
+      return value.isList ? 'an array literal' : 'an object';
+    case 'hostObject':
+      return `the object ${value.name}`;
+    case 'hostFunction':
+    case 'closure':
+      return 'a function';
+    case 'builtin':
+      return value.name;
+    case 'text':
+      return 'a string';
+    case 'absent':
+      return value.description;
+  }
+}

@@ -1,0 +1,78 @@
+/** The first argument of a kernel: an index, a tuple of indices, or an ND-item. */
+import { constant, product, read } from '../ir/build';
+import type { Expression, Variable, WorkItemIds } from '../ir/nodes';
+import type { Lowering } from './context';
+import { knownNumber } from './host-values';
+import { apply, toScalar } from './operators';
+import { builtinFunction, scalar, UNDEFINED, type Builtin, type Value } from './values';
+
+export function idTuple(lowering: Lowering, ids: readonly Variable[]): Value {
+  const fields = new Map(ids.map((id, dimension) => [String(dimension), scalar(read(id))]));
+  // The fields are the ids themselves, so `copied` makes changing one a refusal.
+  const flags = { isList: true, fresh: false, overwritable: false, copied: true };
+  lowering.records.push({ kind: 'record', fields, ...flags });
+  return lowering.records.at(-1)!;
+}
+
+export function ndItem(
+  lowering: Lowering,
+  ids: WorkItemIds,
+  range: readonly Variable[],
+  localSizes: readonly number[],
+): Builtin {
+  const [globalIds, localIds, groupIds, globalRange] = [
+    ids.global,
+    ids.local,
+    ids.group,
+    range,
+  ].map((variables) => variables.map(read));
+  const localRange = localSizes.map((size) => constant(size));
+  const groupRange = globalRange.map((size, d) =>
+    apply('trunc', 'number', apply('div', 'number', size, localRange[d])),
+  );
+
+  const perDimension = (values: readonly Expression[]) => (args: readonly Value[]) => {
+    const omitted = args.length === 0 && values.length === 1;
+    const dimension = omitted ? 0 : knownNumber(lowering, toScalar(lowering, args[0] ?? UNDEFINED));
+    if (dimension !== undefined && values[dimension]) return scalar(values[dimension]);
+    return lowering.refuse(
+      `This needs a fixed dimension below ${values.length}.`,
+      'Write the dimension as a literal.',
+    );
+  };
+  const linear = (indices: readonly Expression[], sizes: readonly Expression[]) => () =>
+    scalar(
+      indices.reduce((outer, index, d) =>
+        apply('add', 'number', apply('mul', 'number', outer, sizes[d]), index),
+      ),
+    );
+  const shared = {
+    localId: perDimension(localIds),
+    groupId: perDimension(groupIds),
+    localRange: perDimension(localRange),
+    groupRange: perDimension(groupRange),
+    localLinearId: linear(localIds, localRange),
+    groupLinearId: linear(groupIds, groupRange),
+    localLinearRange: () => scalar(constant(product(localSizes))),
+    barrier: () => {
+      lowering.builder.emit({ kind: 'barrier' });
+      return UNDEFINED;
+    },
+  };
+  const group = objectOf('the work-group', shared);
+  const item = objectOf('the work-item', {
+    ...shared,
+    globalId: perDimension(globalIds),
+    globalRange: perDimension(globalRange),
+    globalLinearId: linear(globalIds, globalRange),
+  });
+  return { ...item, member: (name) => (name === 'group' ? group : item.member!(name)) };
+}
+
+export function objectOf(name: string, methods: Record<string, Builtin['call']>): Builtin {
+  return {
+    kind: 'builtin',
+    name,
+    member: (key) => (Object.hasOwn(methods, key) ? builtinFunction(key, methods[key]) : undefined),
+  };
+}

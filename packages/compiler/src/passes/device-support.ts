@@ -1,0 +1,33 @@
+import type { Target } from '../image';
+import type { Kernel } from '../ir/nodes';
+import { allCode, expressionsOf, forEachExpression, forEachStatement, targetOf } from '../ir/walk';
+import { Refusal } from '../refusal';
+
+/** Refuses a machine-level kernel that needs more than the device has. */
+export function refuseIfUnsupported(kernel: Kernel, target: Target): void {
+  const localBytes = kernel.arrays
+    .filter(({ space }) => space === 'local')
+    .reduce((total, array) => total + array.length! * array.element.bytes, 0);
+  if (localBytes > target.localMemoryBytes) {
+    throw new Refusal(
+      undefined,
+      `The kernel uses ${localBytes} bytes of local memory, and the device has ${target.localMemoryBytes}.`,
+      'Use smaller local accessors.',
+      'kernel_not_supported',
+    );
+  }
+  if (target.hasF64) return;
+  forEachStatement(allCode(kernel), (statement) => {
+    let needsF64 = targetOf(statement)?.type === 'f64';
+    for (const root of expressionsOf(statement)) {
+      forEachExpression(root, ({ type }) => (needsF64 ||= type === 'f64'));
+    }
+    if (!needsF64) return;
+    throw new Refusal(
+      statement.span,
+      'This needs f64, and the device lacks the fp64 aspect.',
+      "Use Float32Arrays, or set the option precision: 'f32'.",
+      'kernel_not_supported',
+    );
+  });
+}

@@ -1,0 +1,157 @@
+import { arrayAccesses, precisionOfData, type ArrayAccess } from './analysis/access';
+import { Demands } from './analysis/demands';
+import { between, exactly, UNKNOWN, type Interval } from './analysis/interval';
+import { Kind, kindOfValue, Kinds } from './analysis/kinds';
+import { Ranges } from './analysis/ranges';
+import type { CapturePlan } from './capture/plan';
+import { emitC } from './emit/emit-c';
+import { emitCuda } from './emit/emit-cuda';
+import { emitJavaScript } from './emit/emit-javascript';
+import type { EmitOptions } from './emit/signature';
+import type { Aliasing, Image, ImageFormat, Target } from './image';
+import type { Kernel, Precision, Variable } from './ir/nodes';
+import { refuseIfUnsupported } from './passes/device-support';
+import { selectTypes } from './passes/select-types';
+import { simplify } from './passes/simplify';
+
+const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
+  cuda: emitCuda,
+  c: emitC,
+  javascript: emitJavaScript,
+};
+
+export type Scalar = number | boolean | bigint;
+
+export interface CodeOptions {
+  readonly precision?: Precision;
+  readonly boundsChecks: boolean;
+}
+
+/** What a variant assumes of one input. */
+interface Assumption {
+  readonly kind: Kind;
+  readonly interval: Interval;
+}
+
+/** Whole numbers whose very value is not worth an analysis fall in the first of these that fits. */
+const MAGNITUDES: readonly Assumption[] = [
+  between(1, 2 ** 20),
+  between(-(2 ** 20), 2 ** 20),
+  between(1, 2 ** 31 - 1),
+  between(-(2 ** 31), 2 ** 31 - 1),
+  between(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
+].map((interval) => ({ kind: Kind.Whole, interval }));
+
+const UNBOUNDED = new Map(
+  [Kind.Literal, Kind.Whole, Kind.Real, Kind.BigSigned, Kind.BigUnsigned].map((kind) => [
+    kind,
+    { kind, interval: UNKNOWN },
+  ]),
+);
+const ASSUMPTIONS = [...MAGNITUDES, ...UNBOUNDED.values()];
+
+/** After this many different programs, a kernel is compiled for magnitudes alone. */
+const MAX_TAILORED_IMAGES = 12;
+const MAX_REMEMBERED_LAUNCHES = 512;
+
+/**
+ * A lowered kernel, and the code generated from it.
+ *
+ * Sizes, and captured numbers that reach an index, are analysed with the launch's own values. That
+ * proves most bounds checks and 32-bit arithmetic. The values themselves stay run-time arguments,
+ * so launches for which the same things are proved share one program.
+ */
+export class Template {
+  /** The captured arrays that the kernel loads from or stores to. */
+  readonly accesses: readonly ArrayAccess[];
+  readonly precision: Precision;
+  /** For each input: whether any use needs it whole, and whether its value may decide a check. */
+  private readonly needs: readonly { exact: boolean; ranged: boolean }[];
+  private readonly images = new Map<string, Image>();
+  private readonly launches = new Map<string, Image>();
+  private last?: { facts: (Assumption | number)[]; aliasing: Aliasing; image: Image };
+
+  constructor(
+    readonly plan: CapturePlan,
+    readonly kernel: Kernel,
+    private readonly options: CodeOptions,
+    private readonly target: Target,
+  ) {
+    const accesses = arrayAccesses(kernel);
+    this.accesses = accesses.filter(({ array }) => array.space === 'global');
+    this.precision = options.precision ?? precisionOfData(accesses);
+    const asIfWhole = new Kinds(kernel, (input) =>
+      input.type === 'bigint' ? Kind.BigSigned : isSize(input) ? Kind.Integer : Kind.Whole,
+    );
+    const { exact, ranged } = new Demands(kernel, asIfWhole);
+    this.needs = kernel.inputs.map((input) => ({
+      exact: exact.has(input) || isSize(input) || input.type !== 'number',
+      ranged: ranged.has(input) || isSize(input),
+    }));
+  }
+
+  /** `values` has the value of each of the kernel's inputs. */
+  imageFor(values: readonly Scalar[], aliasing: Aliasing): Image {
+    const facts = values.map((value, k) => this.factOf(value, k));
+    const { last } = this;
+    if (last?.aliasing === aliasing && facts.every((fact, k) => fact === last.facts[k])) {
+      return last.image;
+    }
+    const names = facts.map((fact) =>
+      typeof fact === 'number' ? fact : `~${ASSUMPTIONS.indexOf(fact)}`,
+    );
+    const key = `${aliasing} ${names.join()}`;
+    let image = this.launches.get(key);
+    if (!image) {
+      if (this.launches.size >= MAX_REMEMBERED_LAUNCHES) this.launches.clear();
+      this.launches.set(key, (image = this.generate(facts, aliasing)));
+    }
+    this.last = { facts, aliasing, image };
+    return image;
+  }
+
+  /** The very value, or a class of values. */
+  private factOf(value: Scalar, position: number): Assumption | number {
+    const { exact, ranged } = this.needs[position];
+    const kind = exact ? kindOfValue(value, Kind.Whole) : Kind.Real;
+    if (kind !== Kind.Whole || !Number.isSafeInteger(value)) return UNBOUNDED.get(kind)!;
+    const whole = value as number;
+    if (ranged && this.images.size < MAX_TAILORED_IMAGES) return whole;
+    return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
+  }
+
+  private generate(facts: readonly (Assumption | number)[], aliasing: Aliasing): Image {
+    const { kernel, precision, target } = this;
+    const assumptions = new Map(
+      kernel.inputs.map((input, k): [Variable, Assumption] => {
+        const fact = facts[k];
+        const { kind, interval } =
+          typeof fact === 'number' ? { kind: Kind.Whole, interval: exactly(fact) } : fact;
+        return [input, { kind: isSize(input) ? Kind.Integer : kind, interval }];
+      }),
+    );
+    const intervalOf = (input: Variable): Interval => assumptions.get(input)!.interval;
+    const kinds = new Kinds(kernel, (input) => assumptions.get(input)!.kind);
+    const demands = new Demands(kernel, kinds);
+    const ranges = new Ranges(
+      kernel,
+      kinds,
+      (ratio) => precision === 'f64' || demands.exact.has(ratio),
+      intervalOf,
+    );
+    const analyses = { precision, kinds, demands, ranges };
+    const machine = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
+    refuseIfUnsupported(machine, target);
+    const rangeBounds = kernel.range.map(intervalOf);
+    const image = EMITTERS[target.format](machine, { target, aliasing, rangeBounds });
+    // Equal text can still differ in which checks remain, and so in what a site's number means.
+    const identity =
+      image.source + image.sites.map(({ span }) => `${span.slot}:${span.start}`).join();
+    if (!this.images.has(identity)) this.images.set(identity, image);
+    return this.images.get(identity)!;
+  }
+}
+
+function isSize(input: Variable): boolean {
+  return input.input!.kind !== 'captured';
+}
