@@ -1,0 +1,93 @@
+import type { QueueHandle } from '@tsycl/ur';
+import { submitPlan, type Placement, type Plan } from './commands/plan';
+import type { Device } from './devices/device';
+import { SyclError } from './errors';
+import { poll, settleNow } from './graph/blocking-wait';
+import { State, type Command } from './graph/command';
+import type { AsyncHandler, Failure } from './graph/failure';
+
+/** A program that never yields to the event loop still has finished commands retired this often. */
+const SUBMISSIONS_PER_POLL = 256;
+
+export interface QueueSettings {
+  readonly inOrder: boolean;
+  readonly profiling: boolean;
+  readonly asyncHandler?: AsyncHandler;
+}
+
+const collected = new FinalizationRegistry<Placement>(({ device, handle }) =>
+  device.releaseQueue(handle),
+);
+
+/** The commands of one queue, and the errors that they have left undelivered. */
+export class CommandQueue implements Placement {
+  readonly handle: QueueHandle;
+  private readonly pending = new Set<Command>();
+  private readonly failures = new Set<Failure>();
+  private last?: Command;
+  private submissions = 0;
+
+  constructor(
+    readonly device: Device,
+    readonly settings: QueueSettings,
+  ) {
+    this.handle = device.createQueue(settings.inOrder, settings.profiling);
+    collected.register(this, { device, handle: this.handle });
+  }
+
+  /** What the next command comes after, besides its data. */
+  predecessors(events: readonly Command[]): readonly Command[] {
+    const { last } = this;
+    const clean = !last || (last.state === State.Settled && (last.failure?.delivered ?? true));
+    return clean ? events : [last, ...events];
+  }
+
+  submit(plan: Plan, after: readonly Command[]): Command {
+    if (++this.submissions % SUBMISSIONS_PER_POLL === 0) {
+      for (const command of this.pending) if (!poll(command)) break;
+    }
+    const command = submitPlan(plan, after, this.settings.profiling);
+    if (this.settings.inOrder) this.last = command;
+    this.pending.add(command);
+    command.whenSettled(() => {
+      this.pending.delete(command);
+      if (!command.failure) return;
+      for (const failure of this.failures) if (failure.delivered) this.failures.delete(failure);
+      this.failures.add(command.failure);
+      command.failure.holdUntilExit(this.settings.asyncHandler);
+    });
+    return command;
+  }
+
+  /** Resolves once the commands submitted so far have settled, failed or not. */
+  drain(): Promise<void> {
+    return new Promise((resolve) => {
+      let left = this.pending.size;
+      if (left === 0) resolve();
+      const countDown = (): void => void (--left === 0 && resolve());
+      for (const command of this.pending) command.whenSettled(countDown);
+    });
+  }
+
+  drainNow(): void {
+    settleNow([...this.pending]);
+  }
+
+  /** Hands undelivered errors to the async handler. Without one it throws them. */
+  deliverErrors(): void {
+    const { asyncHandler } = this.settings;
+    const undelivered = [...this.failures].filter(({ delivered }) => !delivered);
+    const errors = [...new Set(undelivered.map((failure) => failure.deliver() as Error))];
+    this.failures.clear();
+    if (errors.length === 0) return;
+    if (asyncHandler) return asyncHandler(errors);
+    if (errors.length === 1) throw errors[0];
+    const message = `${errors.length} commands failed:\n${errors.slice(0, 10).map(String).join('\n')}`;
+    const code = errors[0] instanceof SyclError ? errors[0].code : 'runtime';
+    throw new SyclError(code, message, { cause: new AggregateError(errors) });
+  }
+
+  release(): void {
+    this.device.releaseQueue(this.handle);
+  }
+}

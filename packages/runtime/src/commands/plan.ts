@@ -1,0 +1,82 @@
+import type { QueueHandle } from '@tsycl/ur';
+import type { Device } from '../devices/device';
+import { SyclError } from '../errors';
+import { Command, State, type Work } from '../graph/command';
+import { schedule } from '../graph/scheduler';
+import { track, type Access } from '../memory/coherence';
+import type { Region, Storage } from '../memory/storage';
+
+/** Where a command is to run. */
+export interface Placement {
+  readonly device: Device;
+  readonly handle: QueueHandle;
+}
+
+/** An accessor's claim on its buffer. */
+export interface Requirement extends Region {
+  readonly writes: boolean;
+  /** Every byte may lose its old value. */
+  readonly discards: boolean;
+}
+
+/** A command that is ready to join the graph. */
+export interface Plan {
+  readonly work: Work;
+  readonly accesses: readonly Access[];
+  /** The runtime's own commands that must come first. */
+  readonly prerequisites?: readonly Command[];
+}
+
+const borrowedBy = new WeakMap<Command, readonly Access[]>();
+
+/** Throws, changing nothing, if the plan's memory is gone or cannot be had. */
+export function submitPlan(plan: Plan, after: readonly Command[], profiling = false): Command {
+  const { work, accesses, prerequisites = [] } = plan;
+  const storages = accesses.map(({ storage }) => storage);
+  const unuse = (): void => storages.forEach((storage) => storage.unuse());
+  storages.forEach(refuseIfRetired);
+  for (const storage of storages) storage.use();
+  try {
+    for (const access of accesses) allocate(access, work.device);
+  } catch (error) {
+    unuse();
+    throw error;
+  }
+  const command = new Command(work, false, profiling);
+  for (const dependency of after) command.dependOn(dependency, 'data');
+  track(command, accesses);
+  for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
+  if (storages.some(({ borrowed }) => borrowed)) borrowedBy.set(command, accesses);
+  command.whenSettled(() => {
+    borrowedBy.delete(command);
+    unuse();
+  });
+  schedule(command);
+  return command;
+}
+
+export function refuseIfRetired({ retiredAs }: Storage): void {
+  if (retiredAs) throw new SyclError('invalid', `${retiredAs} can no longer be used.`);
+}
+
+/** The user's own arrays that these commands, or pending ones before them, touch. */
+export function borrowedBehind(commands: readonly Command[]): Region[] {
+  const pending = new Set(commands);
+  const regions: Region[] = [];
+  for (const command of pending) {
+    if (command.state === State.Settled) continue;
+    regions.push(...(borrowedBy.get(command) ?? []).filter(({ storage }) => storage.borrowed));
+    // An earlier host task has taken over the arrays of all that came before it.
+    if (!command.work!.needsEventLoop)
+      for (const { from } of command.dependencies) pending.add(from);
+  }
+  return regions;
+}
+
+/** Makes all that the access, and any transfer for it, will need. */
+function allocate({ storage, location }: Access, device: Device | undefined): void {
+  if (location === 'host') void storage.host;
+  else void location.transferQueue;
+  const user = location === 'host' ? device : location;
+  if (user && storage.locationFor(user) === location) storage.memoryOn(user);
+}

@@ -1,0 +1,71 @@
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import type { Precision } from '@tsycl/compiler';
+import { findConfigFile } from './config-file';
+
+/** The settings of `tsycl.config.json` and `configure`. */
+export interface Settings {
+  /** Backend names, or names of modules that export `createAdapter`. */
+  adapters?: readonly string[];
+  /** In the grammar of `ONEAPI_DEVICE_SELECTOR`. */
+  deviceSelector?: string;
+  cacheDir?: string;
+  /** Of real arithmetic, in kernels whose queue and options do not say. */
+  precision?: Precision;
+}
+
+export interface Config {
+  readonly adapters?: { readonly names: readonly string[]; readonly directory: string };
+  readonly deviceSelector?: { readonly text: string; readonly origin: string };
+  readonly cacheDir: string;
+  readonly precision?: Precision;
+}
+
+interface Layer {
+  readonly settings: Settings;
+  readonly origin: string;
+  /** Where its relative paths start. */
+  readonly directory: string;
+}
+
+/** The config file, overridden by the environment, overridden by `overrides`. */
+export function loadConfig(overrides: Settings, directory = process.cwd()): Config {
+  const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  const layers: Layer[] = [
+    { settings: overrides, origin: 'configure()', directory },
+    {
+      settings: {
+        deviceSelector: TSYCL_DEVICE_SELECTOR?.trim() || undefined,
+        cacheDir: TSYCL_CACHE_DIR || undefined,
+      },
+      origin: 'TSYCL_DEVICE_SELECTOR',
+      directory,
+    },
+  ];
+  const file = findConfigFile(directory);
+  if (file) {
+    const settings = checkSettings(file.contents, file.path);
+    layers.push({ settings, origin: file.path, directory: dirname(file.path) });
+  }
+  const pick = <Key extends keyof Settings, T>(
+    key: Key,
+    use: (value: NonNullable<Settings[Key]>, layer: Layer) => T,
+  ): T | undefined => {
+    const layer = layers.find(({ settings }) => settings[key] !== undefined);
+    return layer && use(layer.settings[key]!, layer);
+  };
+  return {
+    adapters: pick('adapters', (names, layer) => ({ names, directory: layer.directory })),
+    deviceSelector: pick('deviceSelector', (text, { origin }) => ({ text, origin })),
+    cacheDir:
+      pick('cacheDir', (path, layer) =>
+        resolve(layer.directory, path.replace(/^~(?=$|\/)/, homedir())),
+      ) ?? join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsycl'),
+    precision: pick('precision', (precision) => precision),
+  };
+}
+
+/** Loads the schema only now: importing it takes 40 ms, and most runs have no settings. */
+export function checkSettings(value: unknown, origin: string): Settings {
+  return (require('./schema') as typeof import('./schema')).parseSettings(value, origin);
+}

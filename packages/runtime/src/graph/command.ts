@@ -1,0 +1,129 @@
+import type { EventHandle, EventProfile } from '@tsycl/ur';
+import type { Device } from '../devices/device';
+import { Failure } from './failure';
+
+/** What a command does. */
+export interface Work {
+  /** Where it runs. Unset for work on the host. */
+  readonly device?: Device;
+  /** It may not start until its dependencies are done, even those that a wait list could order. */
+  readonly startsLate?: boolean;
+  /** No blocking wait can finish it. */
+  readonly needsEventLoop?: boolean;
+  /**
+   * Work on a device adds an event to `events` for each thing that it enqueues, the last of which
+   * completes last. Work on the host returns a promise if it goes on afterwards.
+   */
+  start(waitList: EventHandle[], events: EventHandle[]): Promise<void> | void;
+  /** Finishes, without the event loop, work whose `start` returned a promise. */
+  finishNow?(): void;
+  /** Called once nothing is running, whether or not it started. Throws if the work went wrong. */
+  conclude?(): void;
+}
+
+export enum State {
+  Waiting,
+  Started,
+  /** It and all its dependencies have finished, so its outcome is known. */
+  Done,
+  /** Besides, what it and they wrote to plain arrays is back on the host. */
+  Settled,
+}
+
+/**
+ * - `data`: comes after, and fails if the other fails.
+ * - `order`: only comes after.
+ * - `gate`: does not start while host code can still run before the other.
+ */
+export type EdgeKind = 'data' | 'order' | 'gate';
+
+export interface Edge {
+  readonly from: Command;
+  readonly to: Command;
+  readonly kind: EdgeKind;
+  /** It still keeps `to` from starting. */
+  blocks: boolean;
+}
+
+/** A node of the dependency graph. The scheduler moves it through its states. */
+export class Command {
+  state = State.Waiting;
+  failure?: Failure;
+  /** Its work was started, so it may have written something. */
+  ran = false;
+  /** Its own work has ended. */
+  ended = false;
+  /** Position in submission order. */
+  sequence = 0;
+  profile?: EventProfile;
+  readonly events: EventHandle[] = [];
+  dependencies: Edge[] = [];
+  dependents: Edge[] = [];
+  /** Transfers that must be done before it settles. */
+  writeBacks: Command[] = [];
+  /** Counts of what keeps it from starting, from being done and from settling. */
+  blockers = 0;
+  unfinished = 0;
+  unsettled = 0;
+  onDone?: () => void;
+  private listeners?: (() => void)[];
+
+  /** An `internal` command is one of the runtime's own, which settles as soon as it is done. */
+  constructor(
+    public work: Work | undefined,
+    readonly internal = true,
+    readonly profiling = false,
+  ) {}
+
+  /** Only before the command is scheduled. */
+  dependOn(from: Command, kind: EdgeKind): void {
+    if (from.state >= State.Done && kind === 'data' && from.failure) {
+      // An error that the user has had already is news again when another command fails of it.
+      this.failure ??= from.failure.delivered ? new Failure(from.failure.error) : from.failure;
+    }
+    if (from.state === State.Settled || from === this) return;
+    const previous = from.dependents.at(-1);
+    if (previous?.to === this && (previous.kind === kind || previous.kind === 'data')) return;
+    const pending = from.state < State.Done;
+    const edge: Edge = { from, to: this, kind, blocks: pending };
+    if (from.events.length > 0 && passesOnEnqueue(edge)) edge.blocks = false;
+    if (edge.blocks) this.blockers++;
+    if (kind !== 'gate' && pending) this.unfinished++;
+    if (kind !== 'gate' && !this.internal) this.unsettled++;
+    this.dependencies.push(edge);
+    from.dependents.push(edge);
+  }
+
+  whenSettled(listener: () => void): void {
+    if (this.state === State.Settled) listener();
+    else (this.listeners ??= []).push(listener);
+  }
+
+  settled(): Promise<void> {
+    return new Promise((resolve) => this.whenSettled(resolve));
+  }
+
+  /** Rejects with the command's error, which then counts as delivered. */
+  async outcome(): Promise<void> {
+    await this.settled();
+    if (this.failure) throw this.failure.deliver();
+  }
+
+  /** Lets go of everything, since a settled command lives on as the last writer of its data. */
+  markSettled(): void {
+    const { listeners } = this;
+    this.state = State.Settled;
+    this.work = this.onDone = this.listeners = undefined;
+    this.dependencies = [];
+    this.dependents = [];
+    this.writeBacks = [];
+    if (listeners) for (const listener of listeners) listener();
+  }
+}
+
+/** Whether the edge stops blocking as soon as `from` has reached its adapter. */
+export function passesOnEnqueue({ from, to, kind }: Edge): boolean {
+  if (kind === 'gate') return true;
+  const { device, startsLate } = to.work!;
+  return !startsLate && device !== undefined && device.platform === from.work!.device?.platform;
+}

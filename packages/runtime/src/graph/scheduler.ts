@@ -1,0 +1,155 @@
+/** Moves commands through their states as adapters and host code report progress. */
+import { performance } from 'node:perf_hooks';
+import { Fifo, type EventHandle } from '@tsycl/ur';
+import { toUserError } from '../errors';
+import { passesOnEnqueue, State, type Command, type Edge } from './command';
+import { Failure } from './failure';
+
+// A list in place of recursion, since one completion can release a chain of any length.
+const toAdvance = new Fifo<Command>();
+let advancing = false;
+let submitted = 0;
+
+/** Adds a command whose dependencies are all declared. It starts now if nothing blocks it. */
+export function schedule(command: Command): void {
+  command.sequence = ++submitted;
+  if (command.profiling) command.profile = { submit: hostNanoseconds(), start: 0, end: 0 };
+  advance(command);
+}
+
+/** Keeps a command that is done from settling until `transfer` is done too. */
+export function awaitWriteBack(command: Command, transfer: Command): void {
+  command.writeBacks.push(transfer);
+  command.unsettled++;
+  transfer.whenSettled(() => {
+    command.failure ??= transfer.failure;
+    command.unsettled--;
+    advance(command);
+  });
+}
+
+/** Reports that a command's own work has ended. */
+export function end(command: Command, ...error: [unknown?]): void {
+  if (command.ended) return;
+  command.ended = true;
+  if (error.length > 0) fail(command, error[0]);
+  advance(command);
+}
+
+function fail(command: Command, error: unknown): void {
+  command.failure ??= new Failure(toUserError(error));
+}
+
+function advance(command: Command): void {
+  toAdvance.push(command);
+  if (advancing) return;
+  advancing = true;
+  try {
+    for (let next; (next = toAdvance.shift());) step(next);
+  } finally {
+    advancing = false;
+  }
+}
+
+function step(command: Command): void {
+  if (command.sequence === 0) return;
+  if (command.state === State.Waiting && command.blockers === 0) start(command);
+  if (command.state === State.Started && command.ended && command.unfinished === 0) finish(command);
+  if (command.state === State.Done && command.unsettled === 0) settle(command);
+}
+
+function start(command: Command): void {
+  const { events, work } = command;
+  command.state = State.Started;
+  const waitList: EventHandle[] = [];
+  for (const { from, kind } of command.dependencies) {
+    if (kind === 'data') command.failure ??= from.failure;
+    const event = kind !== 'gate' && from.events.at(-1);
+    if (event && !waitList.includes(event)) waitList.push(event);
+  }
+  if (command.profile) command.profile = { ...command.profile, start: hostNanoseconds() };
+  let running: Promise<void> | void = undefined;
+  try {
+    if (!command.failure) running = work!.start(waitList, events);
+    command.ran = !command.failure;
+  } catch (error) {
+    fail(command, error);
+  }
+  if (running) {
+    running.then(
+      () => end(command),
+      (error: unknown) => end(command, error),
+    );
+  } else if (events.length > 0) {
+    watch(command, events.at(-1)!);
+  } else {
+    command.ended = true;
+  }
+}
+
+function watch(command: Command, event: EventHandle): void {
+  const { adapter } = command.work!.device!;
+  try {
+    adapter.eventSetCallback({
+      event,
+      callback: (error) => (error ? end(command, error) : end(command)),
+    });
+  } catch (error) {
+    // Its memory cannot be reused while it may still be running.
+    fail(command, error);
+    attempt(command, () => adapter.eventWait({ event }));
+    command.ended = true;
+  }
+  for (const edge of command.dependents) if (edge.blocks && passesOnEnqueue(edge)) unblock(edge);
+}
+
+function unblock(edge: Edge): void {
+  edge.blocks = false;
+  if (--edge.to.blockers === 0) toAdvance.push(edge.to);
+}
+
+function finish(command: Command): void {
+  const { events, work } = command;
+  // A dependency's failure is the cause of whatever this command then did wrong.
+  const cause = command.dependencies.find(({ from, kind }) => kind === 'data' && from.failure);
+  if (cause) command.failure ??= cause.from.failure;
+  if (command.profile) attempt(command, () => recordProfile(command));
+  for (const event of events) attempt(command, () => work!.device!.adapter.eventRelease({ event }));
+  events.length = 0;
+  if (work!.conclude) attempt(command, () => work!.conclude!());
+  command.state = State.Done;
+  command.onDone?.();
+  for (const edge of command.dependents) {
+    if (edge.blocks) unblock(edge);
+    if (edge.kind !== 'gate' && --edge.to.unfinished === 0) toAdvance.push(edge.to);
+  }
+}
+
+function settle(command: Command): void {
+  for (const { to, kind } of command.dependents) {
+    if (kind !== 'gate' && !to.internal && --to.unsettled === 0) toAdvance.push(to);
+  }
+  command.markSettled();
+}
+
+function recordProfile(command: Command): void {
+  const { events, work } = command;
+  if (events.length === 0) {
+    command.profile = { ...command.profile!, end: hostNanoseconds() };
+    return;
+  }
+  const profiles = events.map((event) => work!.device!.adapter.eventGetProfilingInfo({ event }));
+  command.profile = { ...profiles[0], end: profiles.at(-1)!.end };
+}
+
+function attempt(command: Command, action: () => void): void {
+  try {
+    action();
+  } catch (error) {
+    fail(command, error);
+  }
+}
+
+function hostNanoseconds(): number {
+  return Math.round(performance.now() * 1e6);
+}

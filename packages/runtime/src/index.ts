@@ -1,0 +1,18 @@
+export { DiskCache } from './cache/disk-cache';
+export { CommandQueue } from './command-queue';
+export { accessesOnHost, planHostAccess, planHostTask } from './commands/host-plans';
+export { planLaunch } from './commands/launch';
+export { planCopy, planFill } from './commands/memory-plans';
+export { refuseIfRetired, submitPlan, type Plan, type Requirement } from './commands/plan';
+export { NO_WORK } from './commands/transfers';
+export { createContainer, Runtime, SERVICES } from './composition-root';
+export type { Settings } from './config/config';
+export { configure, currentRuntime } from './current-runtime';
+export type { Device, Platform } from './devices/device';
+export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
+export { settleNow } from './graph/blocking-wait';
+export { State, type Command } from './graph/command';
+export type { AsyncHandler } from './graph/failure';
+export { REGION, regionOf } from './memory/regions';
+export { Storage, type Region } from './memory/storage';
+export { allocateHostVisible, allocateOnDevice } from './memory/usm';

@@ -1,0 +1,153 @@
+/**
+ * Orders commands by the bytes that they touch, and moves those bytes. Everything is decided at
+ * submission, in program order: a transfer is one more command, on which its consumer depends.
+ */
+import { fillWork, readWork, writeWork } from '../commands/transfers';
+import { Command, State, type Work } from '../graph/command';
+import { awaitWriteBack, schedule } from '../graph/scheduler';
+import type { Interval } from './interval-map';
+import type { Contents, Location, Region, Storage } from './storage';
+
+export interface Access extends Region {
+  readonly location: Location;
+  /** The command reads the bytes, or may leave some as they are. */
+  readonly needsContents: boolean;
+  readonly writes: boolean;
+}
+
+type Run = Interval<Contents>;
+
+/** Adds the command's dependencies on data, and its own effect. Its memory must be allocated. */
+export function track(command: Command, accesses: readonly Access[]): void {
+  const gates = command.dependencies.map(({ from }) => from);
+  const touched = accesses.filter(({ start, end }) => start < end);
+  for (const { storage, start, end } of touched) {
+    if (storage.borrowed) storage.contents.slice(start, end).forEach(forgetIfIdle);
+  }
+  for (const access of touched) {
+    for (const run of access.storage.contents.slice(access.start, access.end)) {
+      const { writer, readers } = run.value;
+      if (writer) command.dependOn(writer, access.needsContents ? 'data' : 'order');
+      if (access.writes) for (const reader of readers) command.dependOn(reader, 'order');
+      const producer = access.needsContents && fetch(access.storage, run, access.location, gates);
+      if (producer) command.dependOn(producer, 'data');
+    }
+  }
+  for (const { storage, start, end, writes, location } of touched) {
+    if (!writes) {
+      for (const run of storage.contents.slice(start, end)) addReader(run.value, command);
+      continue;
+    }
+    storage.writes++;
+    const copies = [{ location, producer: command }];
+    if (!storage.borrowed)
+      storage.contents.set(start, end, { writer: command, readers: [], copies });
+    else {
+      for (const { value } of storage.contents.slice(start, end)) {
+        Object.assign(value, { writer: command, readers: [], copies: [...copies] });
+      }
+    }
+  }
+  const lent = touched.filter(({ storage, writes }) => storage.borrowed && writes);
+  if (lent.length > 0) command.onDone = () => lent.forEach((access) => writeBack(command, access));
+}
+
+/** Once no command is using the user's own bytes, the host may have changed them. */
+function forgetIfIdle({ value: contents }: Run): void {
+  const { writer, readers } = contents;
+  if ((writer && writer.state !== State.Settled) || readers.some(isPending)) return;
+  const failedUnseen = writer?.failure && !writer.failure.delivered;
+  contents.writer = failedUnseen ? writer : undefined;
+  contents.readers = [];
+  contents.copies = [{ location: 'host' }];
+  contents.lastWritten = undefined;
+}
+
+function isPending(command: Command): boolean {
+  return command.state !== State.Settled;
+}
+
+function addReader(contents: Contents, reader: Command): void {
+  const { length } = contents.readers;
+  // Pruning at each power of two keeps the cost of a read constant on average.
+  if (length >= 8 && (length & (length - 1)) === 0) {
+    const pending = contents.readers.filter(isPending);
+    if (pending.length <= length / 2) contents.readers = pending;
+  }
+  contents.readers.push(reader);
+}
+
+/** Makes the run valid at `location`. Returns the command, if any, after which it is. */
+function fetch(
+  storage: Storage,
+  run: Run,
+  location: Location,
+  gates: readonly Command[],
+): Command | undefined {
+  const contents = run.value;
+  const failedTransfer = ({ producer }: Contents['copies'][number]): boolean =>
+    producer?.failure !== undefined && producer !== contents.writer;
+  if (contents.copies.some(failedTransfer)) {
+    contents.copies = contents.copies.filter((copy) => !failedTransfer(copy));
+  }
+  const present = contents.copies.find((copy) => copy.location === location);
+  if (present) return present.producer;
+
+  const region = { storage, start: run.start, end: run.end };
+  const [source] = contents.copies;
+  let transfer: Command | undefined;
+  if (!source) {
+    // Host memory that nothing has written is zero already.
+    if (location !== 'host')
+      transfer = new Command(fillWork(location, location.transferQueue, region, Uint8Array.of(0)));
+  } else if (location === 'host') {
+    transfer = after(download(region, source.location), source.producer);
+  } else {
+    const onHost = fetch(storage, run, 'host', gates);
+    transfer = after(writeWork(location, location.transferQueue, region, region), onHost);
+    // A host task that runs first may still change the user's array.
+    if (storage.borrowed) for (const gate of gates) transfer.dependOn(gate, 'gate');
+  }
+  contents.copies.push({ location, producer: transfer });
+  if (transfer) startTransfer(storage, contents, transfer);
+  return transfer;
+}
+
+function download(region: Region, source: Location): Work {
+  const device = source as Exclude<Location, 'host'>;
+  return readWork(device, device.transferQueue, region, region);
+}
+
+function after(work: Work, producer: Command | undefined): Command {
+  const command = new Command(work);
+  if (producer) command.dependOn(producer, 'data');
+  return command;
+}
+
+function startTransfer(storage: Storage, contents: Contents, transfer: Command): void {
+  addReader(contents, transfer);
+  storage.use();
+  transfer.whenSettled(() => storage.unuse());
+  schedule(transfer);
+}
+
+/**
+ * Brings what a finished command wrote back into the user's array. Bytes that a later command
+ * writes again are left for that one, so a chain of kernels downloads once.
+ */
+function writeBack(command: Command, { storage, start, end, location }: Access): void {
+  for (const run of storage.contents.slice(start, end)) {
+    const contents = run.value;
+    if (command.ran) contents.lastWritten = location;
+    if (contents.writer !== command) continue;
+    const source = contents.lastWritten ?? 'host';
+    if (source === 'host') continue;
+    let transfer = contents.copies.find((copy) => copy.location === 'host')?.producer;
+    if (!transfer || command.failure) {
+      transfer = new Command(download({ storage, start: run.start, end: run.end }, source));
+      contents.copies.push({ location: 'host', producer: transfer });
+      startTransfer(storage, contents, transfer);
+    }
+    awaitWriteBack(command, transfer);
+  }
+}

@@ -1,0 +1,49 @@
+export interface Interval<T> {
+  start: number;
+  end: number;
+  value: T;
+}
+
+/** A value for every position from 0 up to a size, kept as sorted intervals. */
+export class IntervalMap<T> {
+  private readonly intervals: Interval<T>[];
+
+  constructor(
+    size: number,
+    initial: T,
+    private readonly copy: (value: T) => T,
+  ) {
+    this.intervals = [{ start: 0, end: size, value: initial }];
+  }
+
+  /** The intervals that make up exactly this range. Each has a value of its own, free to change. */
+  slice(start: number, end: number): Interval<T>[] {
+    const first = this.splitAt(start);
+    return this.intervals.slice(first, this.splitAt(end));
+  }
+
+  set(start: number, end: number, value: T): void {
+    const first = this.splitAt(start);
+    this.intervals.splice(first, this.splitAt(end) - first, { start, end, value });
+  }
+
+  /** The index of the interval that now starts at `position`. */
+  private splitAt(position: number): number {
+    const { intervals } = this;
+    let [low, high] = [0, intervals.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (intervals[middle].end <= position) low = middle + 1;
+      else high = middle;
+    }
+    const holder = intervals[low];
+    if (!holder || holder.start === position) return low;
+    intervals.splice(low + 1, 0, {
+      start: position,
+      end: holder.end,
+      value: this.copy(holder.value),
+    });
+    intervals[low] = { ...holder, end: position };
+    return low + 1;
+  }
+}

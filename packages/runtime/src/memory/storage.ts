@@ -1,0 +1,161 @@
+import type { MemoryHandle } from '@tsycl/ur';
+import type { Device, Platform } from '../devices/device';
+import { SyclError } from '../errors';
+import type { Command } from '../graph/command';
+import { IntervalMap } from './interval-map';
+import type { Block } from './pool';
+
+/** Where bytes can be. */
+export type Location = Device | 'host';
+
+/** The state of a run of bytes, as of the last submitted command. */
+export interface Contents {
+  writer?: Command;
+  /** Those since `writer`. Settled ones are dropped from time to time. */
+  readers: Command[];
+  /** Where the bytes are, or will be once `producer` is done. None means that they are all zero. */
+  copies: { location: Location; producer?: Command }[];
+  /** Where the last command that really ran left them. */
+  lastWritten?: Location;
+}
+
+/** A byte range of a storage. */
+export interface Region {
+  readonly storage: Storage;
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface StorageOptions {
+  /** The user's own memory, which the host may change whenever no command is using it. */
+  readonly borrowed?: ArrayBufferLike;
+  /** The borrowed memory is USM, which the platform's devices address as `memory`. */
+  readonly usm?: { readonly platform: Platform; readonly memory: MemoryHandle };
+  /** The device on which the data lives, even if that device could work on host memory. */
+  readonly home?: Device;
+}
+
+/** The bytes behind a buffer, a USM allocation or an ArrayBuffer, and their copies on devices. */
+export class Storage {
+  readonly contents: IntervalMap<Contents>;
+  /** What to call it in an error, once it may no longer be used. */
+  retiredAs?: string;
+  /** How many writes to it have been submitted. */
+  writes = 0;
+
+  private hostBuffer?: ArrayBufferLike;
+  private readonly blocks = new Map<Device, Block>();
+  private readonly hostHandles = new Map<Device, MemoryHandle>();
+  private users = 0;
+  private readonly idleListeners: (() => void)[] = [];
+
+  constructor(
+    readonly size: number,
+    readonly options: StorageOptions = {},
+  ) {
+    this.hostBuffer = options.borrowed;
+    this.contents = new IntervalMap<Contents>(size, { readers: [], copies: [] }, (contents) => ({
+      ...contents,
+      readers: [...contents.readers],
+      copies: [...contents.copies],
+    }));
+  }
+
+  get borrowed(): boolean {
+    return this.options.borrowed !== undefined;
+  }
+
+  get idle(): boolean {
+    return this.users === 0;
+  }
+
+  get host(): ArrayBufferLike {
+    try {
+      return (this.hostBuffer ??= new Uint8Array(this.size).buffer);
+    } catch (cause) {
+      throw new SyclError('memory_allocation', `The host cannot allocate ${this.size} bytes.`, {
+        cause,
+      });
+    }
+  }
+
+  hostBytes(start: number, end: number): Uint8Array {
+    return new Uint8Array(this.host, start, end - start);
+  }
+
+  /** Where the device's kernels find the bytes. */
+  locationFor(device: Device): Location {
+    const { usm, home } = this.options;
+    if (home === device) return device;
+    return device.info.hostUnifiedMemory || usm?.platform === device.platform ? 'host' : device;
+  }
+
+  /** The memory at `locationFor(device)`, allocated at first use. */
+  memoryOn(device: Device): MemoryHandle {
+    const { usm } = this.options;
+    if (usm?.platform === device.platform) return usm.memory;
+    if (this.locationFor(device) === device) {
+      if (!this.blocks.has(device)) this.blocks.set(device, device.pool.take(this.size));
+      return this.blocks.get(device)!.memory;
+    }
+    if (!this.hostHandles.has(device)) {
+      const { adapter, context, handle } = device;
+      const host = this.size > 0 ? this.hostBytes(0, this.size) : new Uint8Array(8);
+      this.hostHandles.set(
+        device,
+        adapter.memBufferCreate({ context, device: handle, size: host.length, host }),
+      );
+    }
+    return this.hostHandles.get(device)!;
+  }
+
+  /** Keeps its memory until the matching `unuse`. */
+  use(): void {
+    this.users++;
+  }
+
+  unuse(): void {
+    if (--this.users > 0) return;
+    if (this.borrowed) this.releaseDeviceMemory();
+    for (const listener of this.idleListeners.splice(0)) listener();
+  }
+
+  /** Refuses further use, and frees the memory once pending commands are done with it. */
+  retire(as: string): Promise<void> {
+    this.retiredAs = as;
+    return new Promise((resolve) => {
+      this.use();
+      this.idleListeners.push(() => {
+        this.releaseDeviceMemory();
+        if (!this.borrowed) this.hostBuffer = undefined;
+        resolve();
+      });
+      this.unuse();
+    });
+  }
+
+  private releaseDeviceMemory(): void {
+    const releases = [
+      ...[...this.blocks].map(
+        ([device, block]) =>
+          () =>
+            device.pool.giveBack(block),
+      ),
+      ...[...this.hostHandles].map(
+        ([device, memory]) =>
+          () =>
+            device.adapter.memRelease({ memory }),
+      ),
+    ];
+    this.blocks.clear();
+    this.hostHandles.clear();
+    for (const release of releases) {
+      try {
+        release();
+      } catch (error) {
+        // No data depends on it, and a lost device has failed its commands already.
+        process.emitWarning(`tsycl could not release device memory: ${(error as Error).message}`);
+      }
+    }
+  }
+}
