@@ -1,0 +1,194 @@
+import {
+  ARRAY_VIEW,
+  elementOfArray,
+  product,
+  type ArrayView,
+  type TypedArray,
+  type TypedArrayConstructor,
+} from '@tsycl/compiler';
+import {
+  planHostAccess,
+  refuseIfRetired,
+  REGION,
+  Storage,
+  submitPlan,
+  withUserErrors,
+  type Command,
+  type Plan,
+  type Region,
+} from '@tsycl/runtime';
+import {
+  BufferAccessor,
+  type AccessMode,
+  type Accessor,
+  type AccessOptions,
+  type HostAccessor,
+} from './accessor';
+import { denseView, Indexable, type ArrayOf, type ElementOf } from './arrays';
+import { checkOptions, elementOfType, ensure, show } from './checks';
+import { Event } from './event';
+import { Handler } from './handler';
+import { copyPlan } from './memory-operands';
+import { toSizes, type Dimensions, type DimensionsOf, type Range } from './range';
+
+export interface BufferOptions<R extends Range = Range> {
+  /** The shape of the data. By default it has one dimension. */
+  range?: R;
+  /** Whether disposal copies the contents back into the array. The default is true. */
+  writeBack?: boolean;
+}
+
+interface BufferMembers<T extends TypedArray, D extends Dimensions> extends AsyncDisposable {
+  readonly range: readonly number[];
+  /** The number of elements. */
+  readonly size: number;
+  /** Asks for the buffer in a command group, which orders the group by it. */
+  access(handler: Handler, mode?: AccessMode, options?: AccessOptions<D>): Accessor<T, D>;
+  /** A flat copy of the contents, as of the commands submitted so far. */
+  read(): Promise<T>;
+  /** Replaces the contents, after the commands submitted so far. */
+  write(data: T): Event;
+  /** Waits for conflicting commands, and gives the host the contents without a copy. */
+  hostAccess(mode?: AccessMode, options?: AccessOptions<D>): Promise<HostAccessor<T, D>>;
+  /** Waits for the buffer's commands, writes back, and frees its memory. */
+  dispose(): Promise<void>;
+}
+
+/** Data that the runtime moves to wherever commands need it. */
+export type Buffer<T extends TypedArray = TypedArray, D extends Dimensions = 1> = BufferMembers<
+  T,
+  D
+> &
+  ArrayOf<ElementOf<T>, D>;
+
+interface BufferConstructor {
+  /** A buffer of zeros. */
+  new <T extends TypedArray, R extends Range>(
+    type: TypedArrayConstructor<T>,
+    range: R,
+  ): Buffer<T, DimensionsOf<R>>;
+  /** A buffer with a copy of `data`, to which it writes back when it is disposed. */
+  new <T extends TypedArray, R extends Range = number>(
+    data: T,
+    options?: BufferOptions<R>,
+  ): Buffer<T, DimensionsOf<R>>;
+}
+
+const DISPOSED = 'A buffer that was disposed';
+const collected = new FinalizationRegistry<Storage>((storage) => void storage.retire(DISPOSED));
+
+export const Buffer = class Buffer extends Indexable {
+  readonly [ARRAY_VIEW]: ArrayView;
+  readonly [REGION]: Region;
+  readonly range: readonly number[];
+  readonly size: number;
+  readonly length: number;
+  protected readonly hostIndexingAdvice =
+    'A Buffer cannot be indexed on the host. Use `await buffer.read()` or `await buffer.hostAccess()`.';
+  private readonly writeBackTarget?: TypedArray = undefined;
+  private disposal?: Promise<void> = undefined;
+
+  constructor(source: TypedArray | TypedArrayConstructor, shape?: Range | BufferOptions) {
+    super();
+    const data = typeof source === 'function' ? undefined : source;
+    const element = data === undefined ? elementOfType(source) : elementOfArray(data);
+    ensure(
+      element,
+      () => `A Buffer is made from a typed array or a typed array class, not ${show(source)}.`,
+    );
+    const options = (data ? (shape ?? {}) : { range: shape }) as BufferOptions;
+    checkOptions(options, { range: 'any', writeBack: 'boolean' }, 'a Buffer');
+    this.range = toSizes(options.range ?? data?.length, "A buffer's range");
+    this.size = product(this.range);
+    this.length = this.range[0];
+    ensure(
+      !data || data.length === this.size,
+      () =>
+        `The range ${show(this.range)} has ${this.size} elements, but the array has ${data!.length}.`,
+    );
+    const storage = new Storage(this.size * element.bytes);
+    this[ARRAY_VIEW] = denseView(element, this.range);
+    this[REGION] = { storage, start: 0, end: storage.size };
+    collected.register(this, storage, this);
+    if (!data) return;
+    if (options.writeBack !== false) this.writeBackTarget = data;
+    this.write(data);
+  }
+
+  access(
+    handler: Handler,
+    mode: AccessMode = 'readWrite',
+    options: AccessOptions = {},
+  ): BufferAccessor {
+    ensure(
+      handler instanceof Handler,
+      () => `access() takes the command group's handler first, not ${show(handler)}.`,
+    );
+    refuseIfRetired(this[REGION].storage);
+    const accessor = new BufferAccessor(this, mode, options);
+    handler.require(accessor);
+    return accessor;
+  }
+
+  async read(): Promise<TypedArray> {
+    refuseIfRetired(this[REGION].storage);
+    const { element } = this[ARRAY_VIEW];
+    const copy = new element.Array(new Storage(this.size * element.bytes).host, 0, this.size);
+    await submit(() => copyPlan(this, copy)).outcome();
+    return copy;
+  }
+
+  write(data: TypedArray): Event {
+    ensure(
+      data?.length === this.size,
+      () => `write() takes an array of ${this.size} elements, not ${show(data)}.`,
+    );
+    const command = submit(() => copyPlan(data, this));
+    command.whenSettled(() => command.failure?.holdUntilExit());
+    return new Event(command);
+  }
+
+  hostAccess(mode: AccessMode = 'readWrite', options: AccessOptions = {}): Promise<BufferAccessor> {
+    return new Promise((resolve, reject) => {
+      const accessor = new BufferAccessor(this, mode, options);
+      const plan = planHostAccess(accessor[REGION], (release) => {
+        const dispose = (): void => {
+          accessor.close();
+          release();
+        };
+        accessor.open();
+        resolve(Object.assign(accessor, { dispose, [Symbol.dispose]: dispose }));
+      });
+      submit(() => plan)
+        .outcome()
+        .catch(reject);
+    });
+  }
+
+  dispose(): Promise<void> {
+    return (this.disposal ??= this.writeBackAndRetire());
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+
+  private async writeBackAndRetire(): Promise<void> {
+    const { storage } = this[REGION];
+    const target = this.writeBackTarget;
+    const writeBack =
+      target && storage.writes > 1 ? submit(() => copyPlan(this, target)) : undefined;
+    // An error that the user has had already need not hide the one that is ending their scope.
+    const known = storage.contents
+      .slice(0, storage.size)
+      .find(({ value }) => value.writer?.failure?.delivered);
+    collected.unregister(this);
+    await storage.retire(DISPOSED);
+    const failure = writeBack?.failure;
+    if (failure && !failure.delivered && !known) throw failure.deliver();
+  }
+} as unknown as BufferConstructor;
+
+function submit(plan: () => Plan): Command {
+  return withUserErrors(() => submitPlan(plan(), []));
+}

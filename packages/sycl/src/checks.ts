@@ -1,0 +1,57 @@
+/** Checks of what users pass in, for callers that TypeScript does not protect. */
+import { inspect } from 'node:util';
+import { elementOfConstructor, type Element } from '@tsycl/compiler';
+import { SyclError, type ErrorCode } from '@tsycl/runtime';
+
+export function show(value: unknown): string {
+  return inspect(value, {
+    depth: 0,
+    maxArrayLength: 4,
+    maxStringLength: 40,
+    breakLength: Infinity,
+  });
+}
+
+export function ensure(
+  condition: unknown,
+  message: string | (() => string),
+  code: ErrorCode = 'invalid',
+): asserts condition {
+  if (!condition) throw new SyclError(code, typeof message === 'string' ? message : message());
+}
+
+type Allowed = 'any' | 'boolean' | 'string' | 'function' | readonly string[];
+
+/** A misspelt option would otherwise be ignored in silence. */
+export function checkOptions<T extends object>(
+  options: T,
+  allowed: Record<keyof T, Allowed>,
+  owner: string,
+): void {
+  ensure(
+    typeof options === 'object' && options !== null,
+    () => `The options of ${owner} must be an object, not ${show(options)}.`,
+  );
+  for (const [key, value] of Object.entries(options)) {
+    ensure(
+      Object.hasOwn(allowed, key),
+      () =>
+        `Unknown option "${key}" for ${owner}. The options are ${Object.keys(allowed).join(', ')}.`,
+    );
+    const kind = allowed[key as keyof T];
+    if (value === undefined || kind === 'any') continue;
+    ensure(
+      typeof kind === 'string' ? typeof value === kind : kind.includes(value),
+      () =>
+        `The option ${key} of ${owner} must be ${typeof kind === 'string' ? `a ${kind}` : kind.join(' or ')}, not ${show(value)}.`,
+    );
+  }
+}
+
+export const PRECISIONS = ['f32', 'f64'];
+
+export function elementOfType(type: unknown): Element {
+  const element = elementOfConstructor(type);
+  ensure(element, () => `Expected a typed array class such as Float32Array, not ${show(type)}.`);
+  return element;
+}

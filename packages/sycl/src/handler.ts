@@ -1,0 +1,231 @@
+import type {
+  AnyFunction,
+  KernelRequest,
+  Precision,
+  Shape,
+  TypedArray,
+  TypedArrayConstructor,
+} from '@tsycl/compiler';
+import {
+  accessesOnHost,
+  NO_WORK,
+  planHostTask,
+  planLaunch,
+  REGION,
+  type Command,
+  type CommandQueue,
+  type Plan,
+  type Requirement,
+} from '@tsycl/runtime';
+import { BufferAccessor, LocalMemory, type LocalAccessor } from './accessor';
+import { denseView } from './arrays';
+import { elementOfType, ensure, show } from './checks';
+import { Event } from './event';
+import { Kernel, KernelCall } from './kernel';
+import { copyPlan, fillPlan, type Memory } from './memory-operands';
+import { checkNdRange, NdRange, toSizes, type DimensionsOf, type IdOf, type Range } from './range';
+import { Reduction } from './reduction';
+
+/** A named kernel, whose arguments come from `with` or from `setArgs`. */
+export type NamedKernel = KernelCall | (Pick<Kernel, 'name'> & { with: AnyFunction });
+
+type Reducers<Rs> = {
+  [K in keyof Rs]: Rs[K] extends { reducer?: infer R } ? NonNullable<R> : never;
+};
+
+/** What follows the range in `parallelFor`: any reductions, and then the kernel. */
+export type ParallelForArguments<R, Rs extends readonly Reduction<never>[]> = [
+  ...reductions: Rs,
+  kernel: ((id: IdOf<R>, ...reducers: Reducers<Rs>) => unknown) | NamedKernel,
+];
+
+/** Describes one command: what it needs, what it comes after, and what it does. */
+export class Handler {
+  readonly #queue: CommandQueue;
+  readonly #precision?: Precision;
+  readonly #accessors: BufferAccessor[] = [];
+  readonly #events: Command[] = [];
+  #args: readonly unknown[] = [];
+  #plan?: (after: readonly Command[]) => Plan;
+  #open = true;
+
+  /** @internal */
+  constructor(queue: CommandQueue, precision?: Precision) {
+    this.#queue = queue;
+    this.#precision = precision;
+  }
+
+  /** Makes the command wait for the events, and fail if one of them does. */
+  dependsOn(...events: (Event | readonly Event[])[]): void {
+    this.#ensureOpen();
+    for (const event of events.flat()) {
+      ensure(event instanceof Event, () => `dependsOn() takes events, not ${show(event)}.`);
+      this.#events.push(event.command);
+    }
+  }
+
+  localAccessor<T extends TypedArray, R extends Range>(
+    type: TypedArrayConstructor<T>,
+    range: R,
+  ): LocalAccessor<T, DimensionsOf<R>> {
+    this.#ensureOpen();
+    const view = denseView(
+      elementOfType(type),
+      toSizes(range, "A local accessor's range"),
+      'local',
+    );
+    return new LocalMemory(view) as never;
+  }
+
+  /** The arguments of a named kernel that is launched without `with`. */
+  setArgs(...args: unknown[]): void {
+    this.#ensureOpen();
+    this.#args = args;
+  }
+
+  /** Runs the kernel once for each index of the range. */
+  parallelFor<R extends Range | NdRange, Rs extends readonly Reduction<never>[]>(
+    range: R,
+    ...rest: ParallelForArguments<R, Rs>
+  ): void;
+  parallelFor(range: Range | NdRange, ...rest: unknown[]): void {
+    const kernel = rest.pop();
+    const reductions = rest.map((each) => {
+      ensure(
+        each instanceof Reduction,
+        () => `Only reductions go between the range and the kernel, not ${show(each)}.`,
+      );
+      return each.request;
+    });
+    if (!(range instanceof NdRange)) {
+      const sizes = toSizes(range, 'A range', 'nd_range');
+      return this.#launch(
+        kernel,
+        sizes,
+        { dimensions: sizes.length },
+        typeof range === 'number',
+        reductions,
+      );
+    }
+    checkNdRange(range, this.#queue.device.info);
+    const { global, local } = range;
+    const localRange = global.includes(0) ? local.map(() => 1) : local;
+    this.#launch(kernel, global, { dimensions: global.length, localRange }, false, reductions);
+  }
+
+  /** Runs the kernel once. */
+  singleTask(kernel: (() => unknown) | NamedKernel): void {
+    this.#launch(kernel, [], { dimensions: 0 }, false, []);
+  }
+
+  /** Runs `task` on the host, where it can index the group's accessors. It may be async. */
+  hostTask(task: () => unknown): void {
+    ensure(typeof task === 'function', () => `hostTask() takes a function, not ${show(task)}.`);
+    const run = async (): Promise<void> => {
+      try {
+        for (const accessor of this.#accessors) accessor.open();
+        await task();
+      } finally {
+        for (const accessor of this.#accessors) accessor.close();
+      }
+    };
+    this.#setCommand((after) => planHostTask(task, run, this.#requirements(), after));
+  }
+
+  /** Copies all of `source` to the start of `target`, which has the same element type. */
+  copy(source: Memory, target: Memory): void {
+    this.#setCommand(() =>
+      this.#withOtherAccessors(copyPlan(source, target, this.#queue), [source, target]),
+    );
+  }
+
+  fill(target: Memory, value: number | bigint): void {
+    this.#setCommand(() =>
+      this.#withOtherAccessors(fillPlan(target, value, this.#queue), [target]),
+    );
+  }
+
+  /** @internal */
+  require(accessor: BufferAccessor): void {
+    this.#ensureOpen();
+    this.#accessors.push(accessor);
+  }
+
+  /** @internal */
+  submit(describe: (handler: Handler) => unknown): Command {
+    try {
+      const result = describe(this) as PromiseLike<unknown> | undefined;
+      if (typeof result?.then === 'function' && !(result instanceof Event)) {
+        // Its use of the handler will throw; the error below already says why.
+        result.then(undefined, () => {});
+        ensure(
+          false,
+          'A command group cannot be async. Await before submit(), or use a host task.',
+        );
+      }
+    } finally {
+      this.#open = false;
+    }
+    const after = this.#queue.predecessors(this.#events);
+    const plan =
+      this.#plan?.(after) ?? this.#withOtherAccessors({ work: NO_WORK, accesses: [] }, []);
+    return this.#queue.submit(plan, after);
+  }
+
+  #launch(
+    kernel: unknown,
+    range: readonly number[],
+    shape: Shape,
+    scalarId: boolean,
+    reductions: KernelRequest['reductions'],
+  ): void {
+    const named =
+      kernel instanceof KernelCall ? kernel.kernel : kernel instanceof Kernel ? kernel : undefined;
+    const fn = named?.fn ?? kernel;
+    ensure(
+      typeof fn === 'function',
+      () => `A kernel is a function or a named kernel, not ${show(kernel)}.`,
+    );
+    this.#setCommand(() => {
+      const request: KernelRequest = {
+        fn: fn as AnyFunction,
+        name: named?.identity,
+        args: kernel instanceof KernelCall ? kernel.args : this.#args,
+        reductions,
+        shape,
+        range,
+        scalarId,
+        precision: named?.options.precision ?? this.#precision,
+        boundsChecks: named?.options.boundsChecks ?? true,
+      };
+      return planLaunch(request, this.#requirements(), this.#queue);
+    });
+  }
+
+  #requirements(): Requirement[] {
+    return this.#accessors.map((accessor) => accessor[REGION]);
+  }
+
+  /** Accessors that are not among a command's operands still order it. */
+  #withOtherAccessors(plan: Plan, operands: readonly unknown[]): Plan {
+    const foreign = operands.some(
+      (each) => each instanceof BufferAccessor && !this.#accessors.includes(each),
+    );
+    ensure(!foreign, 'The accessor belongs to another command group.', 'accessor');
+    const others = this.#accessors.filter((accessor) => !operands.includes(accessor));
+    const accesses = accessesOnHost(
+      others.map((accessor) => ({ ...accessor[REGION], discards: false })),
+    );
+    return { ...plan, accesses: [...accesses, ...plan.accesses] };
+  }
+
+  #setCommand(plan: (after: readonly Command[]) => Plan): void {
+    this.#ensureOpen();
+    ensure(!this.#plan, 'A command group holds one command. Submit another group for the next.');
+    this.#plan = plan;
+  }
+
+  #ensureOpen(): void {
+    ensure(this.#open, 'A handler can be used only while its command group function runs.');
+  }
+}

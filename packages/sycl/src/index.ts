@@ -1,0 +1,17 @@
+export * from '@tsycl/compiler/kernel-library';
+export type { Precision, ReductionOperator, TypedArray } from '@tsycl/compiler';
+export { configure, KernelFault, SyclError } from '@tsycl/runtime';
+export type { AsyncHandler, ErrorCode, Settings } from '@tsycl/runtime';
+export type { Aspect, DeviceInfo, EventProfile } from '@tsycl/ur';
+export type { AccessMode, Accessor, AccessOptions, HostAccessor, LocalAccessor } from './accessor';
+export type { Array1, Array2, Array3 } from './arrays';
+export { Buffer, type BufferOptions } from './buffer';
+export { Context } from './context';
+export { Device, explainDefaultDevice, getDevices, getPlatforms, Platform } from './device';
+export { Event, type EventStatus } from './event';
+export { Handler } from './handler';
+export { kernel, type Kernel, type KernelCall, type KernelOptions } from './kernel';
+export { Queue, type QueueOptions } from './queue';
+export { ndRange, type Group, type NdItem, type NdRange, type Range } from './range';
+export { reduction, type Reducer, type Reduction, type ReductionOptions } from './reduction';
+export { free, mallocDevice, mallocHost, mallocShared, type DeviceMemory } from './usm';

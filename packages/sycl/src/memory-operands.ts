@@ -1,0 +1,92 @@
+/** The operands of `copy` and `fill`, as runs of bytes. */
+import { arrayViewOf, product, type ArrayView } from '@tsycl/compiler';
+import {
+  planCopy,
+  planFill,
+  refuseIfRetired,
+  regionOf,
+  type CommandQueue,
+  type Plan,
+  type Region,
+} from '@tsycl/runtime';
+import type { ArrayOf } from './arrays';
+import { ensure, show } from './checks';
+import type { Dimensions } from './range';
+
+/** A typed array, a buffer, an accessor or device memory. */
+export type Memory = ArrayOf<number | bigint, Dimensions>;
+
+export function copyPlan(source: object, target: object, queue?: CommandQueue): Plan {
+  const [from, to] = [operand(source, 'source'), operand(target, 'target')];
+  ensure(to.view.writable, "The target of a copy is an accessor with the mode 'read'.", 'accessor');
+  const [fromType, toType] = [from, to].map(({ view }) => view.element.Array.name);
+  ensure(
+    fromType === toType,
+    () => `A copy does not convert, but its source is a ${fromType} and its target a ${toType}.`,
+  );
+  const [count, room] = [from, to].map(({ view }) => product(view.extents));
+  ensure(
+    count <= room,
+    () => `The source of a copy has ${count} elements, and its target only ${room}.`,
+  );
+
+  const pieces: { source: Region; target: Region }[] = [];
+  let next = 0;
+  let free: Region | undefined;
+  for (const row of from.rows) {
+    for (let { start } = row; start < row.end;) {
+      if (!free || free.start === free.end) free = to.rows[next++];
+      const size = Math.min(row.end - start, free.end - free.start);
+      pieces.push({
+        source: { ...row, start, end: start + size },
+        target: { ...free, end: free.start + size },
+      });
+      free = { ...free, start: free.start + size };
+      start += size;
+    }
+  }
+  return planCopy(pieces, queue);
+}
+
+export function fillPlan(target: object, value: unknown, queue: CommandQueue): Plan {
+  const { view, rows } = operand(target, 'target');
+  ensure(view.writable, "The target of a fill is an accessor with the mode 'read'.", 'accessor');
+  const pattern = new view.element.Array(1);
+  ensure(
+    typeof value === typeof pattern[0],
+    () => `A ${view.element.Array.name} is filled with a ${typeof pattern[0]}, not ${show(value)}.`,
+  );
+  pattern[0] = value as number;
+  return planFill(rows, new Uint8Array(pattern.buffer), queue);
+}
+
+function operand(value: object, role: string): { view: ArrayView; rows: Region[] } {
+  const view = arrayViewOf(value);
+  ensure(
+    view?.space === 'global',
+    () =>
+      `The ${role} must be a typed array, a Buffer, an accessor or device memory, not ${show(value)}.`,
+  );
+  const { storage, start } = regionOf(value);
+  refuseIfRetired(storage);
+  const { extents, strides, element } = view;
+  const rowsFrom = (d: number, offset: number): Region[] => {
+    const count = product(extents.slice(d));
+    const dense = extents.every(
+      (extent, inner) => inner <= d || strides[inner - 1] === extent * strides[inner],
+    );
+    if (count === 0) return [];
+    if (dense)
+      return [
+        {
+          storage,
+          start: start + offset * element.bytes,
+          end: start + (offset + count) * element.bytes,
+        },
+      ];
+    return Array.from({ length: extents[d] }, (_, index) =>
+      rowsFrom(d + 1, offset + index * strides[d]),
+    ).flat();
+  };
+  return { view, rows: rowsFrom(0, 0) };
+}

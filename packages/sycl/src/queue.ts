@@ -1,0 +1,145 @@
+import type { Precision } from '@tsycl/compiler';
+import { CommandQueue, currentRuntime, withUserErrors, type AsyncHandler } from '@tsycl/runtime';
+import { checkOptions, ensure, PRECISIONS, show } from './checks';
+import { Context, defaultContext } from './context';
+import { Device } from './device';
+import { Event } from './event';
+import { Handler, type NamedKernel, type ParallelForArguments } from './handler';
+import type { Memory } from './memory-operands';
+import type { NdRange, Range } from './range';
+import type { Reduction } from './reduction';
+
+export interface QueueOptions {
+  /** By default, the fastest one that the configuration selects. */
+  device?: Device;
+  context?: Context;
+  /** Each command also comes after the one submitted before it. */
+  inOrder?: boolean;
+  /** Enables `event.profile()`. */
+  profiling?: boolean;
+  /** Takes the errors that nothing awaited, which `wait` would otherwise reject with. */
+  asyncHandler?: AsyncHandler;
+  /** Of real arithmetic, in kernels whose own options do not say. */
+  precision?: Precision;
+}
+
+/** Sends commands to a device. They run as soon as the data that they touch allows. */
+export class Queue implements AsyncDisposable {
+  readonly device: Device;
+  readonly context: Context;
+  readonly inOrder: boolean;
+  readonly #commands: CommandQueue;
+  readonly #precision?: Precision;
+  #disposed = false;
+
+  constructor(options: QueueOptions = {}) {
+    ensure(
+      !(options instanceof Device),
+      'A Queue takes its device as an option: new Queue({ device }).',
+    );
+    checkOptions(
+      options,
+      {
+        device: 'any',
+        context: 'any',
+        inOrder: 'boolean',
+        profiling: 'boolean',
+        asyncHandler: 'function',
+        precision: PRECISIONS,
+      },
+      'a Queue',
+    );
+    const { context, inOrder = false, profiling = false } = options;
+    ensure(
+      context === undefined || context instanceof Context,
+      () => `The option context must be a Context, not ${show(context)}.`,
+    );
+    const { chooser, config } = currentRuntime();
+    const device =
+      options.device ?? Device.of(chooser.choose(context?.devices.map(({ native }) => native)));
+    ensure(
+      device instanceof Device,
+      () => `The option device must come from getDevices(), not be ${show(device)}.`,
+    );
+    ensure(
+      !context || context.devices.includes(device),
+      `${device.name} is not one of the context's devices.`,
+    );
+    ensure(
+      !profiling || device.has('queueProfiling'),
+      `${device.name} lacks the aspect queueProfiling.`,
+      'feature_not_supported',
+    );
+    this.device = device;
+    this.context = context ?? defaultContext(device.platform);
+    this.inOrder = inOrder;
+    this.#precision = options.precision ?? config.precision;
+    const asyncHandler = options.asyncHandler ?? this.context.asyncHandler;
+    this.#commands = withUserErrors(
+      () => new CommandQueue(device.native, { inOrder, profiling, asyncHandler }),
+    );
+  }
+
+  /** Calls `commandGroup` at once, and submits the command that it describes. */
+  submit(commandGroup: (handler: Handler) => unknown): Event {
+    ensure(!this.#disposed, 'A queue that was disposed can no longer be used.');
+    ensure(
+      typeof commandGroup === 'function',
+      () => `submit() takes a function, not ${show(commandGroup)}.`,
+    );
+    return new Event(
+      withUserErrors(() => new Handler(this.#commands, this.#precision).submit(commandGroup)),
+    );
+  }
+
+  /** Runs the kernel once for each index of the range. */
+  parallelFor<R extends Range | NdRange, Rs extends readonly Reduction<never>[]>(
+    range: R,
+    ...rest: ParallelForArguments<R, Rs>
+  ): Event {
+    return this.submit((handler) => handler.parallelFor<R, Rs>(range, ...rest));
+  }
+
+  /** Runs the kernel once. */
+  singleTask(kernel: (() => unknown) | NamedKernel): Event {
+    return this.submit((handler) => handler.singleTask(kernel));
+  }
+
+  /** Copies all of `source` to the start of `target`, which has the same element type. */
+  copy(source: Memory, target: Memory): Event {
+    return this.submit((handler) => handler.copy(source, target));
+  }
+
+  fill(target: Memory, value: number | bigint): Event {
+    return this.submit((handler) => handler.fill(target, value));
+  }
+
+  /** Waits for the commands submitted so far, and then does `throwAsynchronous`. */
+  async wait(): Promise<void> {
+    await this.#commands.drain();
+    this.throwAsynchronous();
+  }
+
+  /** `wait`, blocking the thread. Throws `invalid` if a host task or a host accessor is in the way. */
+  waitSync(): void {
+    this.#commands.drainNow();
+    this.throwAsynchronous();
+  }
+
+  /** Gives the async handler the errors that nothing awaited. Without one, throws them. */
+  throwAsynchronous(): void {
+    this.#commands.deliverErrors();
+  }
+
+  /** Does `wait`, and ends the queue's use. */
+  async dispose(): Promise<void> {
+    this.#disposed = true;
+    await this.#commands.drain();
+    withUserErrors(() => this.#commands.release());
+    this.throwAsynchronous();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose();
+  }
+}

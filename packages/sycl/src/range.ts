@@ -1,0 +1,104 @@
+import { product } from '@tsycl/compiler';
+import type { ErrorCode } from '@tsycl/runtime';
+import type { DeviceInfo } from '@tsycl/ur';
+import { ensure, show } from './checks';
+
+export type Dimensions = 1 | 2 | 3;
+
+/** Sizes or offsets in `D` dimensions. The last is the fastest. */
+export type Range<D extends Dimensions = Dimensions> = {
+  1: number | readonly [number];
+  2: readonly [number, number];
+  3: readonly [number, number, number];
+}[D];
+
+export type DimensionsOf<R> = R extends Range<3> ? 3 : R extends Range<2> ? 2 : 1;
+
+/** What a kernel is told of its work-group. A one-dimensional kernel may omit `dimension`. */
+export interface Group {
+  groupId(dimension?: number): number;
+  groupRange(dimension?: number): number;
+  groupLinearId(): number;
+  localId(dimension?: number): number;
+  localRange(dimension?: number): number;
+  localLinearId(): number;
+  localLinearRange(): number;
+  /** Waits for every item of the group, and makes their stores visible to each other. */
+  barrier(): void;
+}
+
+/** A work-item of an ND-range. */
+export interface NdItem extends Group {
+  readonly group: Group;
+  globalId(dimension?: number): number;
+  globalRange(dimension?: number): number;
+  globalLinearId(): number;
+}
+
+/** An index space divided into work-groups. */
+export class NdRange {
+  constructor(
+    readonly global: readonly number[],
+    readonly local: readonly number[],
+  ) {}
+}
+
+/** The first argument of a kernel over `R`. */
+export type IdOf<R> = R extends NdRange
+  ? NdItem
+  : R extends number
+    ? number
+    : { [K in keyof R]: number };
+
+/** An index space of size `global`, in work-groups of size `local`, which must divide it. */
+export function ndRange<R extends Range>(global: R, local: Range<DimensionsOf<R>>): NdRange {
+  return new NdRange(
+    toSizes(global, 'A global range', 'nd_range'),
+    toSizes(local, 'A local range', 'nd_range'),
+  );
+}
+
+export function toSizes(range: unknown, subject: string, code: ErrorCode = 'invalid'): number[] {
+  const sizes: unknown[] = Array.isArray(range) ? [...range] : [range];
+  ensure(
+    sizes.length >= 1 &&
+      sizes.length <= 3 &&
+      sizes.every((size) => Number.isSafeInteger(size) && (size as number) >= 0),
+    () =>
+      `${subject} must be one, two or three whole numbers that are not negative, not ${show(range)}.`,
+    code,
+  );
+  ensure(
+    Number.isSafeInteger(product(sizes as number[])),
+    () => `${subject} of ${show(range)} has more than 2^53 items.`,
+    code,
+  );
+  return sizes as number[];
+}
+
+export function checkNdRange({ global, local }: NdRange, device: DeviceInfo): void {
+  const fail = (problem: string) => (): string => `The local range ${show(local)} ${problem}.`;
+  ensure(
+    global.length === local.length,
+    fail(`and the global range ${show(global)} differ in dimensions`),
+    'nd_range',
+  );
+  if (global.includes(0)) return;
+  ensure(
+    global.every((size, d) => size % local[d] === 0),
+    fail(`does not divide the global range ${show(global)}`),
+    'nd_range',
+  );
+  const { name, maxWorkGroupSize, maxWorkItemSizes } = device;
+  ensure(
+    product(local) <= maxWorkGroupSize,
+    fail(`has more items than the ${maxWorkGroupSize} that ${name} allows`),
+    'nd_range',
+  );
+  const limits = maxWorkItemSizes.slice(0, local.length).reverse();
+  ensure(
+    local.every((size, d) => size <= limits[d]),
+    fail(`is past the ${show(limits)} that ${name} allows`),
+    'nd_range',
+  );
+}
