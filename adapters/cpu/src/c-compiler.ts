@@ -1,0 +1,89 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { UrError, UrResult } from '@tsycl/ur';
+import { ScratchDirectory } from './scratch-directory';
+
+const CODE_FLAGS = [
+  '-std=gnu11',
+  '-O3',
+  process.arch === 'arm64' ? '-mcpu=native' : '-march=native',
+  '-fopenmp-simd',
+  // JavaScript never fuses a multiply and an add, and lets typed arrays of any type alias.
+  '-ffp-contract=off',
+  '-fno-strict-aliasing',
+  '-fno-math-errno',
+  '-fno-trapping-math',
+  '-fPIC',
+  '-w',
+];
+
+/** The system's C compiler. */
+export class CCompiler {
+  /** Changes with the compiler, its flags and the instructions this processor has. */
+  readonly identity: string;
+  readonly version: string;
+  private readonly program: string;
+  private readonly flags: string[];
+
+  /** `command` may carry its own flags, as `CC` does for make. */
+  constructor(command: string) {
+    const [program, ...flags] = command.split(/\s+/);
+    this.program = program;
+    this.flags = [...flags, ...CODE_FLAGS];
+    const macros = this.predefinedMacros();
+    this.version = /__VERSION__ "(.*)"/.exec(macros)?.[1] ?? 'unknown';
+    this.identity = createHash('sha256').update(this.flags.join(' ')).update(macros).digest('hex');
+  }
+
+  /** Builds a shared library. */
+  compile(source: string, extraFlags: readonly string[] = []): Uint8Array {
+    try {
+      using directory = new ScratchDirectory();
+      const args = [...this.stage(directory, source), ...extraFlags];
+      execFileSync(this.program, args, { stdio: 'pipe' });
+      return readFileSync(directory.file('kernel.so'));
+    } catch (error) {
+      throw buildFailure(error);
+    }
+  }
+
+  async compileAsync(source: string): Promise<Uint8Array> {
+    try {
+      using directory = new ScratchDirectory();
+      await promisify(execFile)(this.program, this.stage(directory, source));
+      return readFileSync(directory.file('kernel.so'));
+    } catch (error) {
+      throw buildFailure(error);
+    }
+  }
+
+  private stage(directory: ScratchDirectory, source: string): string[] {
+    const input = directory.file('kernel.c');
+    writeFileSync(input, source);
+    return [...this.flags, '-shared', input, '-o', directory.file('kernel.so'), '-lm'];
+  }
+
+  private predefinedMacros(): string {
+    try {
+      return execFileSync(this.program, [...this.flags, '-dM', '-E', '-x', 'c', '-'], {
+        input: '',
+        stdio: 'pipe',
+        encoding: 'utf8',
+      });
+    } catch (error) {
+      const { code, stderr } = error as { code?: string; stderr?: string };
+      const reason =
+        code === 'ENOENT' ? 'was not found' : `does not work (${stderr?.trim() || code})`;
+      throw new UrError(
+        UrResult.ERROR_UNINITIALIZED,
+        `the C compiler "${this.program}" ${reason}; install gcc or clang, or set CC`,
+      );
+    }
+  }
+}
+
+function buildFailure(error: unknown): UrError {
+  return new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, (error as Error).message);
+}

@@ -1,0 +1,13 @@
+import type { Adapter, AdapterServices } from '@tsycl/ur';
+import { CCompiler } from './c-compiler';
+import { CpuAdapter } from './cpu-adapter';
+import { ThreadPool } from './thread-pool';
+
+// Its threads last as long as the process, so every adapter shares them.
+let pool: ThreadPool | undefined;
+
+export function createAdapter({ cache }: AdapterServices): Adapter {
+  const compiler = new CCompiler(process.env.CC?.trim() || 'cc');
+  pool ??= new ThreadPool(compiler, cache);
+  return new CpuAdapter(compiler, pool);
+}

@@ -1,0 +1,91 @@
+import { join } from 'node:path';
+import { load, type LibraryHandle } from 'koffi';
+import { UrError, UrResult } from '@tsycl/ur';
+import { outInt, outWord } from './driver';
+
+const OPTIONS = ['--std=c++17', '--disable-warnings'];
+
+type Call = (...args: unknown[]) => number;
+
+/** NVIDIA's run-time compiler. It works without a GPU. */
+export class Nvrtc {
+  /** As the driver numbers its own: 12090 is 12.9. */
+  readonly version: number;
+  private readonly library: LibraryHandle;
+
+  /** A driver loads only binaries from its own major version or an older one. */
+  constructor(newestMajorVersion = 13) {
+    this.library = findLibrary(newestMajorVersion);
+    const minor = new Int32Array(1);
+    const major = outInt((out) => this.bind('nvrtcVersion(void *, void *)')(out, minor));
+    this.version = major * 1000 + minor[0] * 10;
+  }
+
+  get identity(): string {
+    return `nvrtc ${this.version} ${OPTIONS.join(' ')}`;
+  }
+
+  /**
+   * Compiles for a compute capability such as 90. The result is a cubin, or PTX for the driver to
+   * finish if the GPU is newer than this compiler.
+   */
+  compile(source: string, capability: number): Uint8Array {
+    const known = this.capabilities();
+    const native = known.includes(capability);
+    const nearest = known.findLast((candidate) => candidate < capability) ?? capability;
+    const options = [...OPTIONS, native ? `-arch=sm_${capability}` : `-arch=compute_${nearest}`];
+    const create = this.bind('nvrtcCreateProgram(void *, str, str, int, void *, void *)');
+    const program = outWord((out) => create(out, source, 'kernel.cu', 0, null, null));
+    try {
+      const compile = this.bind('nvrtcCompileProgram(uint64, int, const char **)');
+      if (compile(program, options.length, options) !== 0) {
+        const log = Buffer.from(this.output(program, 'ProgramLog').subarray(0, -1)).toString();
+        throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, log);
+      }
+      return this.output(program, native ? 'CUBIN' : 'PTX');
+    } finally {
+      this.bind('nvrtcDestroyProgram(void *)')(BigUint64Array.of(program));
+    }
+  }
+
+  private capabilities(): Int32Array {
+    const list = new Int32Array(outInt(this.bind('nvrtcGetNumSupportedArchs(void *)')));
+    this.bind('nvrtcGetSupportedArchs(void *)')(list);
+    return list;
+  }
+
+  private output(program: bigint, what: 'ProgramLog' | 'CUBIN' | 'PTX'): Uint8Array {
+    const size = outWord((out) => this.bind(`nvrtcGet${what}Size(uint64, void *)`)(program, out));
+    const bytes = new Uint8Array(Number(size));
+    this.bind(`nvrtcGet${what}(uint64, void *)`)(program, bytes);
+    return bytes;
+  }
+
+  private bind(prototype: string): Call {
+    return this.library.func(`int ${prototype}`);
+  }
+}
+
+function findLibrary(newestMajorVersion: number): LibraryHandle {
+  const windows = process.platform === 'win32';
+  const names = [13, 12]
+    .filter((major) => major <= newestMajorVersion)
+    .map((major) => (windows ? `nvrtc64_${major}0_0.dll` : `libnvrtc.so.${major}`));
+  const { CUDA_PATH, CUDA_HOME, CONDA_PREFIX } = process.env;
+  const roots = [CUDA_PATH, CUDA_HOME, CONDA_PREFIX, '/usr/local/cuda'].filter((root) => !!root);
+  const folders = roots.flatMap((root) => ['lib64', 'lib', 'bin'].map((sub) => join(root!, sub)));
+  for (const path of [...folders, ''].flatMap((folder) =>
+    names.map((name) => join(folder, name)),
+  )) {
+    try {
+      return load(path);
+    } catch {
+      continue;
+    }
+  }
+  throw new UrError(
+    UrResult.ERROR_UNINITIALIZED,
+    `NVRTC 12 or 13, no newer than the driver, was not found; install the CUDA toolkit or ` +
+      `conda-forge's cuda-nvrtc, and set CUDA_PATH to its folder`,
+  );
+}

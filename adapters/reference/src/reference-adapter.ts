@@ -1,0 +1,195 @@
+import { totalmem } from 'node:os';
+import { compileFunction } from 'node:vm';
+import {
+  fillBytes,
+  UrError,
+  UrResult,
+  type Adapter,
+  type DeviceInfo,
+  type EventProfile,
+  type EventStatus,
+  type Handles,
+  type HostVisibleMemory,
+  type Params,
+  type PlatformInfo,
+} from '@tsycl/ur';
+import { CommandList, type SteppedCommand } from './command-list';
+
+/** Takes memory as byte views and values as themselves, and yields between batches of work-items. */
+type JavaScriptKernel = (args: (Uint8Array | number | bigint)[]) => Iterator<unknown>;
+
+interface ReferenceHandles extends Handles {
+  memory: Uint8Array;
+  program: { source: string; kernels?: Map<string, JavaScriptKernel> };
+  kernel: { run: JavaScriptKernel };
+  event: SteppedCommand;
+}
+
+type In<Name extends keyof Adapter> = Params<Name, ReferenceHandles>;
+
+/** Runs generated JavaScript on the calling thread. It needs nothing installed. */
+export class ReferenceAdapter implements Adapter<ReferenceHandles> {
+  readonly backend = 'reference';
+  private readonly platform = {};
+  private readonly device = {};
+  private readonly commands = new CommandList();
+
+  platformGet(): object[] {
+    return [this.platform];
+  }
+
+  platformGetInfo(): PlatformInfo {
+    return { name: 'tsycl reference', vendor: 'tsycl', version: process.version };
+  }
+
+  deviceGet(): object[] {
+    return [this.device];
+  }
+
+  deviceGetInfo(): DeviceInfo {
+    return {
+      name: 'JavaScript reference device',
+      vendor: 'tsycl',
+      driverVersion: process.version,
+      type: 'cpu',
+      aspects: [
+        'cpu',
+        'emulated',
+        'fp64',
+        'onlineCompiler',
+        'queueProfiling',
+        'usmDeviceAllocations',
+        'usmHostAllocations',
+        'usmSharedAllocations',
+      ],
+      maxComputeUnits: 1,
+      maxWorkGroupSize: 1024,
+      maxWorkItemSizes: [1024, 1024, 1024],
+      globalMemSize: totalmem(),
+      localMemSize: 256 * 1024,
+      memBaseAddrAlign: 512,
+      hostUnifiedMemory: true,
+      imageFormat: 'javascript',
+      buildIdentity: process.versions.v8,
+    };
+  }
+
+  contextCreate(): object {
+    return {};
+  }
+
+  contextRelease(): void {}
+
+  queueCreate(): object {
+    return {};
+  }
+
+  queueRelease(): void {}
+
+  memBufferCreate({ size, host }: In<'memBufferCreate'>): Uint8Array {
+    return host?.subarray() ?? new Uint8Array(allocate(size));
+  }
+
+  usmHostAlloc({ size }: In<'usmHostAlloc'>): HostVisibleMemory<ReferenceHandles> {
+    const bytes = allocate(size);
+    return { memory: new Uint8Array(bytes), bytes };
+  }
+
+  usmSharedAlloc(params: In<'usmSharedAlloc'>): HostVisibleMemory<ReferenceHandles> {
+    return this.usmHostAlloc(params);
+  }
+
+  memRelease(): void {}
+
+  programCreateWithIL({ source }: In<'programCreateWithIL'>): ReferenceHandles['program'] {
+    return { source };
+  }
+
+  programCreateWithBinary(): never {
+    throw new UrError(UrResult.ERROR_INVALID_BINARY, 'The reference device has no binary format.');
+  }
+
+  programBuild({ program }: In<'programBuild'>): void {
+    try {
+      const kernels = compileFunction(program.source)() as Record<string, JavaScriptKernel>;
+      program.kernels = new Map(Object.entries(kernels));
+    } catch (error) {
+      throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, String(error));
+    }
+  }
+
+  programGetInfo(): { binary?: Uint8Array } {
+    return {};
+  }
+
+  programRelease(): void {}
+
+  kernelCreate({ program, name }: In<'kernelCreate'>): ReferenceHandles['kernel'] {
+    const run = program.kernels?.get(name);
+    if (!run) throw new UrError(UrResult.ERROR_INVALID_KERNEL_NAME, `No kernel is named ${name}.`);
+    return { run };
+  }
+
+  kernelRelease(): void {}
+
+  enqueueKernelLaunch({ kernel, args }: In<'enqueueKernelLaunch'>): SteppedCommand {
+    const values = args.map((argument) =>
+      argument.kind === 'memory' ? argument.memory.subarray(argument.offset) : argument.value,
+    );
+    return this.commands.add(kernel.run(values));
+  }
+
+  enqueueMemBufferRead({ memory, offset, target }: In<'enqueueMemBufferRead'>): SteppedCommand {
+    return this.enqueue(() => target.set(memory.subarray(offset, offset + target.length)));
+  }
+
+  enqueueMemBufferWrite({ memory, offset, source }: In<'enqueueMemBufferWrite'>): SteppedCommand {
+    return this.enqueue(() => memory.set(source, offset));
+  }
+
+  enqueueMemBufferCopy(params: In<'enqueueMemBufferCopy'>): SteppedCommand {
+    const { source, sourceOffset, target, targetOffset, size } = params;
+    return this.enqueue(() =>
+      target.set(source.subarray(sourceOffset, sourceOffset + size), targetOffset),
+    );
+  }
+
+  enqueueMemBufferFill(params: In<'enqueueMemBufferFill'>): SteppedCommand {
+    const { memory, offset, size, pattern } = params;
+    return this.enqueue(() => fillBytes(memory.subarray(offset, offset + size), pattern));
+  }
+
+  eventWait({ event }: In<'eventWait'>): void {
+    this.commands.finish(event);
+    if (event.error) throw event.error;
+  }
+
+  eventGetInfo({ event }: In<'eventGetInfo'>): { status: EventStatus } {
+    if (event.error) throw event.error;
+    return { status: event.complete ? 'complete' : 'submitted' };
+  }
+
+  eventSetCallback({ event, callback }: In<'eventSetCallback'>): void {
+    this.commands.notify(event, callback);
+  }
+
+  eventGetProfilingInfo({ event }: In<'eventGetProfilingInfo'>): EventProfile {
+    return event.profile;
+  }
+
+  eventRelease({ event }: In<'eventRelease'>): void {
+    event.callback = undefined;
+  }
+
+  private enqueue(work: () => void): SteppedCommand {
+    return this.commands.add({ next: () => ({ done: true, value: work() }) });
+  }
+}
+
+function allocate(size: number): ArrayBuffer {
+  try {
+    return new Uint8Array(size).buffer;
+  } catch (error) {
+    throw new UrError(UrResult.ERROR_OUT_OF_DEVICE_MEMORY, (error as Error).message);
+  }
+}

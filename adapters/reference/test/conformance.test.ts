@@ -1,0 +1,3 @@
+import { conformance } from 'tsycl/conformance';
+
+conformance('reference', { required: true });
