@@ -1,0 +1,124 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { clearTimeout, setTimeout } from 'node:timers';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** The longest delay that a timer can hold. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** What runs TypeScript, the quickest to start first. */
+const LOADERS = {
+  tsx: { module: 'tsx', flags: (path: string) => ['--import', pathToFileURL(path).href] },
+  'ts-node': {
+    module: 'ts-node/register/transpile-only',
+    flags: (path: string) => ['--require', path],
+  },
+};
+
+export interface ForkOptions {
+  args?: readonly string[];
+  /** Added to this process's environment. A key set to undefined is removed. */
+  env?: Readonly<Record<string, string | undefined>>;
+  cwd?: string;
+  /** The child is killed after this long. The default is 30 seconds. */
+  timeoutMs?: number;
+  /** What runs a TypeScript file. By default, the first of these that is installed. */
+  loader?: 'tsx' | 'ts-node';
+}
+
+export interface ForkResult {
+  /** Null if a signal ended the child. */
+  exitCode: number | null;
+  signal: NodeJS.Signals | null;
+  stdout: string;
+  stderr: string;
+  /** The child ran past the time limit, and was ended with SIGKILL. */
+  timedOut: boolean;
+}
+
+/**
+ * Runs a script in a child process that leaves no core file, for tests of code that aborts. A
+ * relative path is looked for beside the calling file, and then in the working directory.
+ */
+export async function runForked(
+  file: string | URL,
+  { args = [], env, cwd, timeoutMs = DEFAULT_TIMEOUT_MS, loader }: ForkOptions = {},
+): Promise<ForkResult> {
+  if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
+    throw new RangeError(`timeoutMs must be from 1 to ${MAX_TIMEOUT_MS}, not ${timeoutMs}.`);
+  }
+  const script = findScript(typeof file === 'string' ? file : fileURLToPath(file), cwd);
+  const flags = /\.[cm]?tsx?$/.test(script) ? typeScriptFlags(script, loader) : [];
+  const [command, ...rest] = withoutCoreFile([process.execPath, ...flags, script, ...args]);
+  const child = spawn(command, rest, {
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const output = { stdout: '', stderr: '', timedOut: false };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
+  }
+  const timer = setTimeout(() => {
+    output.timedOut = true;
+    child.kill('SIGKILL');
+    // The child's own children may still hold the pipes open.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  }, timeoutMs);
+  return new Promise<ForkResult>((done, fail) => {
+    child.on('error', fail);
+    child.on('close', (exitCode, signal) => done({ exitCode, signal, ...output }));
+  }).finally(() => clearTimeout(timer));
+}
+
+function findScript(file: string, cwd = '.'): string {
+  const places = new Set([callerDirectory() ?? cwd, cwd].map((folder) => resolve(folder, file)));
+  const script = [...places].find((path) => existsSync(path));
+  if (!script) throw new Error(`runForked() finds no file ${[...places].join(' or ')}.`);
+  return script;
+}
+
+function callerDirectory(): string | undefined {
+  const { prepareStackTrace } = Error;
+  const trace: { stack?: NodeJS.CallSite[] } = {};
+  try {
+    Error.prepareStackTrace = (_, sites) => sites;
+    Error.captureStackTrace(trace, runForked);
+    const name = trace.stack?.[0]?.getFileName?.() ?? '';
+    const path = name.startsWith('file:') ? fileURLToPath(name) : name;
+    return isAbsolute(path) ? dirname(path) : undefined;
+  } finally {
+    Error.prepareStackTrace = prepareStackTrace;
+  }
+}
+
+function typeScriptFlags(script: string, wanted: ForkOptions['loader']): string[] {
+  const loaders = Object.entries(LOADERS).filter(([name]) => name === (wanted ?? name));
+  for (const [, { module, flags }] of loaders) {
+    for (const importer of [script, join(process.cwd(), 'index.js'), __filename]) {
+      const path = resolveFrom(importer, module);
+      if (path) return flags(path);
+    }
+  }
+  throw new Error(
+    `runForked() needs ${wanted ?? 'tsx or ts-node'} to run ${script}. Install it with npm, or give a .js file.`,
+  );
+}
+
+function resolveFrom(importer: string, module: string): string | undefined {
+  try {
+    return createRequire(importer).resolve(module);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Node cannot set a resource limit, so a shell does and then becomes the child. */
+function withoutCoreFile(command: string[]): string[] {
+  if (process.platform === 'win32') return command;
+  return ['/bin/sh', '-c', 'ulimit -c 0; exec "$@"', 'sh', ...command];
+}
