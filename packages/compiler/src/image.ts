@@ -1,6 +1,6 @@
 import type { ArrayVariable, FaultSite, Variable } from './ir/nodes';
 
-export type ImageFormat = 'cuda' | 'c' | 'javascript';
+export type ImageFormat = 'cuda' | 'opencl' | 'c' | 'javascript';
 
 /** What the compiler needs to know of a device. */
 export interface Target {
@@ -8,6 +8,13 @@ export interface Target {
   readonly computeUnits: number;
   readonly localMemoryBytes: number;
   readonly hasF64: boolean;
+  readonly hasAtomic64: boolean;
+  readonly hasNativeSubGroups: boolean;
+  /** Where the device fixes it. */
+  readonly subGroupSize?: number;
+  readonly maxWorkGroupSize: number;
+  /** The fastest dimension first. */
+  readonly maxWorkItemSizes: readonly [number, number, number];
 }
 
 /** Whether an array that the kernel writes overlaps another of its arrays. */

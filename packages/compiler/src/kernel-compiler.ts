@@ -113,7 +113,7 @@ export class KernelCompiler {
       shape,
       scalarId,
       fixFreeVariables: name !== undefined,
-      serialReductions: this.target.format !== 'cuda',
+      serialReductions: this.target.format === 'c' || this.target.format === 'javascript',
     });
     return new Template(captures.finish(), kernel, { precision, boundsChecks }, this.target);
   }

@@ -14,7 +14,7 @@ import { refuseIfUnsupported } from './passes/device-support';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
 
-const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
+const EMITTERS: Partial<Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image>> = {
   cuda: emitCuda,
   c: emitC,
   javascript: emitJavaScript,
@@ -143,7 +143,7 @@ export class Template {
     const machine = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     refuseIfUnsupported(machine, target);
     const rangeBounds = kernel.range.map(intervalOf);
-    const image = EMITTERS[target.format](machine, { target, aliasing, rangeBounds });
+    const image = EMITTERS[target.format]!(machine, { target, aliasing, rangeBounds });
     // Equal text can still differ in which checks remain, and so in what a site's number means.
     const identity =
       image.source + image.sites.map(({ span }) => `${span.slot}:${span.start}`).join();

@@ -1,6 +1,7 @@
 import type { KernelArgument } from './arguments';
 import type { Handles } from './handles';
 import type { DeviceInfo, EventProfile, EventStatus, PlatformInfo } from './info';
+import type { OptionalEntryPoint, OptionalEntryPoints } from './optional-entry-points';
 import type { UrError } from './result';
 
 /** Sizes in three dimensions, the fastest first. */
@@ -32,7 +33,7 @@ export interface HostVisibleMemory<H extends Handles = Handles> {
  *   queue's previous command. No entry point but `eventWait` waits for other commands.
  * - **Validity.** The caller checks ranges and hazards, and never passes a size of zero.
  */
-export interface Adapter<H extends Handles = Handles> {
+export interface Adapter<H extends Handles = Handles> extends Partial<OptionalEntryPoints<H>> {
   /** The lower-case name that device selectors use. */
   readonly backend: string;
 
@@ -83,17 +84,21 @@ export interface Adapter<H extends Handles = Handles> {
     context: H['context'];
     device: H['device'];
     source: string;
+    /** A user wrote the source: keep its warnings and what `kernelGetInfo` needs, and add no options of your own. */
+    foreign?: boolean;
   }): H['program'];
-  /** Loads what `programGetInfo` gave, ready for use, or fails with `ERROR_INVALID_BINARY`. */
+  /**
+   * Loads what `programGetInfo` gave, or what the vendor's own compiler makes, ready for use.
+   * Otherwise fails with `ERROR_INVALID_BINARY`, saying whether the binary is cut short, corrupt or
+   * for another architecture.
+   */
   programCreateWithBinary(params: {
     context: H['context'];
     device: H['device'];
     binary: Uint8Array;
   }): H['program'];
   /** Fails with `ERROR_PROGRAM_BUILD_FAILURE`, with the build log in the message. */
-  programBuild(params: { program: H['program'] }): void;
-  /** `programBuild` without blocking the event loop, where the adapter can. */
-  programBuildAsync?(params: { program: H['program'] }): Promise<void>;
+  programBuild(params: { program: H['program']; options?: readonly string[] }): void;
   /** A built program's binary, if it has one worth caching. */
   programGetInfo(params: { program: H['program'] }): { binary?: Uint8Array };
   programRelease(params: { program: H['program'] }): void;
@@ -145,7 +150,10 @@ export interface Adapter<H extends Handles = Handles> {
     },
   ): H['event'];
 
-  /** Blocks until the command is complete, and throws if it failed. */
+  /**
+   * Blocks until the command is complete, and throws if it failed. After a hardware fault, this
+   * and every other entry point that needs the device fails with `ERROR_DEVICE_LOST`.
+   */
   eventWait(params: { event: H['event'] }): void;
   /** Never blocks. Throws if the command failed. */
   eventGetInfo(params: { event: H['event'] }): { status: EventStatus };
@@ -160,7 +168,8 @@ export interface Adapter<H extends Handles = Handles> {
   eventRelease(params: { event: H['event'] }): void;
 }
 
-export type EntryPoint = Exclude<keyof Adapter, 'backend' | 'programBuildAsync'>;
+/** The entry points that every adapter has. */
+export type EntryPoint = Exclude<keyof Adapter, 'backend' | OptionalEntryPoint>;
 
 /** The one argument of an entry point. */
 export type Params<Name extends keyof Adapter, H extends Handles = Handles> =

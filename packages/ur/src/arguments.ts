@@ -1,6 +1,20 @@
 import type { Handles } from './handles';
 
-export type ValueType = 'i32' | 'u32' | 'i64' | 'u64' | 'f32' | 'f64';
+/** The size of each type of value, in bytes. */
+export const VALUE_SIZES = {
+  i8: 1,
+  u8: 1,
+  i16: 2,
+  u16: 2,
+  i32: 4,
+  u32: 4,
+  i64: 8,
+  u64: 8,
+  f32: 4,
+  f64: 8,
+} as const;
+
+export type ValueType = keyof typeof VALUE_SIZES;
 
 export interface MemoryArgument<H extends Handles = Handles> {
   kind: 'memory';
@@ -15,9 +29,20 @@ export interface ValueArgument {
   value: number | bigint;
 }
 
-export type KernelArgument<H extends Handles = Handles> = MemoryArgument<H> | ValueArgument;
+/** Local memory for each work-group. Only foreign kernels take it. */
+export interface LocalArgument {
+  kind: 'local';
+  /** How many bytes. */
+  value: number;
+}
 
-/** Lays kernel arguments out as a C struct of 64-bit pointers and naturally aligned values. */
+export type KernelArgument<H extends Handles = Handles> =
+  MemoryArgument<H> | ValueArgument | LocalArgument;
+
+/**
+ * Lays kernel arguments out as a C struct of 64-bit pointers and naturally aligned values.
+ * `local` arguments take no place in it.
+ */
 export class ArgumentBlock<H extends Handles> {
   bytes = new Uint8Array(0);
   private view = new DataView(this.bytes.buffer);
@@ -32,7 +57,8 @@ export class ArgumentBlock<H extends Handles> {
     }
     let end = 0;
     for (const argument of args) {
-      const size = argument.kind === 'value' && argument.type.endsWith('32') ? 4 : 8;
+      if (argument.kind === 'local') continue;
+      const size = argument.kind === 'value' ? VALUE_SIZES[argument.type] : 8;
       const start = Math.ceil(end / size) * size;
       this.write(start, argument);
       end = start + size;
@@ -40,12 +66,18 @@ export class ArgumentBlock<H extends Handles> {
     return end;
   }
 
-  private write(at: number, argument: KernelArgument<H>): void {
+  private write(at: number, argument: MemoryArgument<H> | ValueArgument): void {
     const { view } = this;
     if (argument.kind === 'memory') {
       return view.setBigUint64(at, this.addressOf(argument.memory) + BigInt(argument.offset), true);
     }
     switch (argument.type) {
+      case 'i8':
+      case 'u8':
+        return view.setUint8(at, Number(argument.value));
+      case 'i16':
+      case 'u16':
+        return view.setUint16(at, Number(argument.value), true);
       case 'i32':
       case 'u32':
         return view.setUint32(at, Number(argument.value), true);

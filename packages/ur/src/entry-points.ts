@@ -1,4 +1,5 @@
 import type { EntryPoint } from './adapter';
+import type { OptionalEntryPoint } from './optional-entry-points';
 
 const entryPoints: Record<EntryPoint, true> = {
   platformGet: true,
@@ -34,3 +35,30 @@ const entryPoints: Record<EntryPoint, true> = {
 
 /** The entry points that every adapter has. */
 export const ENTRY_POINTS = Object.keys(entryPoints) as readonly EntryPoint[];
+
+const optionalEntryPoints: Record<OptionalEntryPoint, true> = {
+  platformUnloadCompiler: true,
+  deviceSelectBinary: true,
+  enqueueMemBufferMap: true,
+  enqueueMemUnmap: true,
+  programBuildAsync: true,
+  programCompile: true,
+  programLink: true,
+  programGetKernelNames: true,
+  kernelGetInfo: true,
+  kernelGetGroupInfo: true,
+  deviceGetNativeHandle: true,
+  contextGetNativeHandle: true,
+  queueGetNativeHandle: true,
+  memGetNativeHandle: true,
+  kernelGetNativeHandle: true,
+  contextCreateWithNativeHandle: true,
+  queueCreateWithNativeHandle: true,
+  memBufferCreateWithNativeHandle: true,
+  kernelCreateWithNativeHandle: true,
+};
+
+/** The entry points that an adapter may leave out. */
+export const OPTIONAL_ENTRY_POINTS = Object.keys(
+  optionalEntryPoints,
+) as readonly OptionalEntryPoint[];

@@ -21,3 +21,6 @@ export type MemoryHandle = Handles['memory'];
 export type ProgramHandle = Handles['program'];
 export type KernelHandle = Handles['kernel'];
 export type EventHandle = Handles['event'];
+
+/** A driver's own object: its address or number, or the JavaScript object that it is. */
+export type NativeHandle = bigint | object;

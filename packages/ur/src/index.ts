@@ -9,20 +9,31 @@ export type {
   Params,
   Size3,
 } from './adapter';
-export type { KernelArgument, MemoryArgument, ValueArgument, ValueType } from './arguments';
+export type {
+  KernelArgument,
+  LocalArgument,
+  MemoryArgument,
+  ValueArgument,
+  ValueType,
+} from './arguments';
 export type { Handles } from './handles';
 export type {
   Aspect,
+  DeviceImage,
   DeviceInfo,
   EventProfile,
   EventStatus,
   ImageFormat,
+  KernelGroupInfo,
+  KernelInfo,
+  ParameterInfo,
   PlatformInfo,
 } from './info';
+export type { Mapping, OptionalEntryPoint, OptionalEntryPoints } from './optional-entry-points';
 export { loadAdapter } from './loader';
 export { UrError, UrResult } from './result';
-export { ArgumentBlock } from './arguments';
-export { ENTRY_POINTS } from './entry-points';
+export { ArgumentBlock, VALUE_SIZES } from './arguments';
+export { ENTRY_POINTS, OPTIONAL_ENTRY_POINTS } from './entry-points';
 export { Fifo } from './fifo';
 export { fillBytes } from './fill';
 export type * from './handles';

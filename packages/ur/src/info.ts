@@ -1,3 +1,5 @@
+import type { ValueType } from './arguments';
+
 /** SYCL's aspects in camelCase. */
 export type Aspect =
   | 'cpu'
@@ -14,10 +16,14 @@ export type Aspect =
   | 'queueProfiling'
   | 'usmDeviceAllocations'
   | 'usmHostAllocations'
-  | 'usmSharedAllocations';
+  | 'usmSharedAllocations'
+  /** A kernel can keep its fault record in memory from `usmHostAlloc`, where the host sees it. */
+  | 'nativeAssert'
+  /** Sub-groups are the hardware's own. Without it they are emulated. */
+  | 'nativeSubGroups';
 
 /** The language of the source that a device builds. docs/adapters.md gives each one's calling convention. */
-export type ImageFormat = 'cuda' | 'c' | 'javascript';
+export type ImageFormat = 'cuda' | 'opencl' | 'c' | 'javascript';
 
 export interface PlatformInfo {
   readonly name: string;
@@ -36,6 +42,8 @@ export interface DeviceInfo {
   readonly maxWorkGroupSize: number;
   /** The largest local range in each dimension, fastest dimension first. */
   readonly maxWorkItemSizes: readonly [number, number, number];
+  /** Work-items in a sub-group, where the device fixes it. */
+  readonly subGroupSize?: number;
   /** In bytes. */
   readonly globalMemSize: number;
   /** In bytes. */
@@ -47,6 +55,8 @@ export interface DeviceInfo {
   readonly imageFormat: ImageFormat;
   /** Everything besides the source that decides a built binary: compiler, flags, architecture. */
   readonly buildIdentity: string;
+  /** Devices of one backend that agree in this run each other's binaries. By default, `name`. */
+  readonly architecture?: string;
 }
 
 export type EventStatus = 'submitted' | 'complete';
@@ -56,4 +66,43 @@ export interface EventProfile {
   readonly submit: number;
   readonly start: number;
   readonly end: number;
+}
+
+/** Code that an adapter supplies for a named kernel. It takes the launch's arguments by position. */
+export interface DeviceImage {
+  /** Goes to `programCreateWithIL`. */
+  readonly source: string;
+  /** Goes to `kernelCreate`. */
+  readonly entry: string;
+  /** The kernel takes a fault record as one more argument, and may fail an assert. */
+  readonly usesAssert: boolean;
+}
+
+/** One parameter of a kernel. What is unknown is left out, and goes unchecked. */
+export interface ParameterInfo {
+  readonly name?: string;
+  readonly kind?: 'memory' | 'local' | 'value';
+  /** Of the value, or of the elements that a pointer points to. */
+  readonly type?: ValueType;
+  /** The bytes that the parameter itself takes. */
+  readonly size?: number;
+  /** The kernel does not write through this pointer. */
+  readonly readOnly?: boolean;
+}
+
+export interface KernelInfo {
+  readonly name?: string;
+  readonly parameters?: readonly ParameterInfo[];
+  /** A `local` argument is no parameter: it sizes the launch's one block of dynamic local memory. */
+  readonly dynamicLocalMemory?: boolean;
+}
+
+export interface KernelGroupInfo {
+  /** In bytes, for each work-item. */
+  readonly privateMemSize: number;
+  /** In bytes, for each work-group, without the `local` arguments. */
+  readonly localMemSize: number;
+  readonly maxWorkGroupSize: number;
+  /** The local size that the source demands, fastest dimension first. */
+  readonly requiredWorkGroupSize?: readonly [number, number, number];
 }

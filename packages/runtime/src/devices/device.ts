@@ -70,6 +70,11 @@ export class Device {
       computeUnits: this.info.maxComputeUnits,
       localMemoryBytes: this.info.localMemSize,
       hasF64: this.has('fp64'),
+      hasAtomic64: this.has('atomic64'),
+      hasNativeSubGroups: this.has('nativeSubGroups'),
+      subGroupSize: this.info.subGroupSize,
+      maxWorkGroupSize: this.info.maxWorkGroupSize,
+      maxWorkItemSizes: this.info.maxWorkItemSizes,
     });
   }
 
