@@ -35,6 +35,8 @@ export function readFault(
     index: `index ${index} ${index % 1 === 0 ? 'is out of bounds' : 'is not a whole number,'} for ${subject} of length ${length}`,
     divergentBarrier: 'only some work-items of a group reached this barrier',
     arithmetic: subject,
+    assert: `an assert failed ${subject}`,
+    throw: subject,
   }[reason];
   const who = reason === 'divergentBarrier' ? 'in the group of' : 'in';
   const where = dimensions > 0 ? `, ${who} work-item [${globalId.join(',')}]` : '';

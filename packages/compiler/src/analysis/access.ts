@@ -22,7 +22,9 @@ export function arrayAccesses(kernel: Kernel): ArrayAccess[] {
         (access = { array, reads: false, writes: false, storesOwnElement: false }),
       );
     }
-    access[statement.kind === 'load' ? 'reads' : 'writes'] = true;
+    const action = statement.kind === 'atomic' ? statement.operator : statement.kind;
+    access.reads ||= action !== 'store';
+    access.writes ||= action !== 'load';
   });
   for (const statement of alwaysRun(kernel.body)) {
     if (statement.kind === 'store' && statement.own) {
@@ -32,10 +34,10 @@ export function arrayAccesses(kernel: Kernel): ArrayAccess[] {
   return [...accesses.values()];
 }
 
-/** f32 if the kernel touches float arrays and all of them are f32. */
+/** f32 if the kernel touches float arrays and all of them are f32 or narrower. */
 export function precisionOfData(accesses: readonly ArrayAccess[]): Precision {
-  const types = accesses.map(({ array }) => array.element.type);
-  return types.includes('f32') && !types.includes('f64') ? 'f32' : 'f64';
+  const names = new Set(accesses.map(({ array }) => array.element.name));
+  return (names.has('f32') || names.has('f16')) && !names.has('f64') ? 'f32' : 'f64';
 }
 
 /** The top-level statements that no early return can skip. */

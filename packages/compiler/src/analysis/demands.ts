@@ -24,7 +24,8 @@ export class Demands {
   }
 
   private visitStatement(statement: Statement): void {
-    if (statement.kind === 'assign') {
+    if (statement.kind === 'shuffle') this.visit(statement.index, true, true);
+    if (statement.kind === 'assign' || statement.kind === 'shuffle') {
       const { target, value } = statement;
       const kind = this.kinds.ofVariable(target);
       const exact = kind === Kind.Double || (kind <= Kind.Ratio && this.exact.has(target));
@@ -33,8 +34,10 @@ export class Demands {
     for (const expression of expressionsOf(statement)) {
       const isIndex =
         statement.kind === 'checkIndex' || ('index' in statement && expression === statement.index);
-      const isF64 = statement.kind === 'store' && statement.array.element.name === 'f64';
-      this.visit(expression, isIndex || (isF64 && this.isIntegral(expression)), isIndex);
+      const keepsAllDigits =
+        statement.kind === 'print' ||
+        ('array' in statement && statement.array.element.name === 'f64');
+      this.visit(expression, isIndex || (keepsAllDigits && this.isIntegral(expression)), isIndex);
     }
   }
 

@@ -75,9 +75,9 @@ export class Kinds {
   private widenTarget(statement: Statement): boolean {
     if (!('target' in statement) || statement.target.storage) return false;
     const kind =
-      statement.kind === 'assign'
+      statement.kind === 'assign' || statement.kind === 'shuffle'
         ? this.of(statement.value)
-        : statement.kind === 'load'
+        : 'array' in statement
           ? kindOfElement(statement.array.element)
           : Kind.Integer;
     if (kind <= this.ofVariable(statement.target)) return false;

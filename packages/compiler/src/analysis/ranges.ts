@@ -92,7 +92,12 @@ export class Ranges {
       case 'assign':
         this.assign(statement.target, first);
         return true;
+      case 'shuffle':
+        // The item that supplies the value is at this same statement.
+        this.assign(statement.target, second);
+        return true;
       case 'load':
+      case 'atomic':
         this.assign(statement.target, intervalOfElement(statement.array.element));
         return true;
       case 'checkIndex': {

@@ -1,5 +1,5 @@
 import type { Element } from '../ir/elements';
-import type { MachineType, Operator } from '../ir/nodes';
+import type { AtomicOperator, MachineType, Operator } from '../ir/nodes';
 
 /** How one C-like language differs from the others. */
 export interface Dialect {
@@ -13,7 +13,17 @@ export interface Dialect {
   readonly countLeadingZeros: string;
   /** f64 operations that must be spelled as calls so that they are never fused. */
   readonly unfusedF64: Partial<Record<Operator, string>>;
+  /** What goes before the type of a pointer. */
+  readonly addressSpaces?: Record<AtomicSpace, string>;
+  /**
+   * An expression of the pointer `p`, the value `a` and the expected value `e` that gives the old
+   * value. Without one a loop is built on `compareExchange`, which `u32` and `bigU64` must have.
+   */
+  atomic(operator: AtomicOperator, type: MachineType, space: AtomicSpace): string | undefined;
+  readonly fences: Record<'group' | 'device', string>;
 }
+
+export type AtomicSpace = 'global' | 'local';
 
 export const C_TYPES: Dialect['types'] = {
   bool: 'bool',
@@ -32,6 +42,7 @@ const NARROW_TYPES: Partial<Record<Element['name'], string>> = {
   clamped: 'unsigned char',
   i16: 'short',
   u16: 'unsigned short',
+  f16: 'unsigned short',
 };
 
 export function storageType(dialect: Dialect, element: Element): string {

@@ -14,6 +14,7 @@ import type {
 import type { ValidatedKernel } from '../ir/validate';
 import { bodiesOf, targetOf } from '../ir/walk';
 import { storageType, type Dialect } from './c-dialect';
+import { atomicFunction } from './c-atomics';
 import { helperBody } from './c-helpers';
 import { Signature } from './signature';
 import { bare, INFIX_SYMBOLS, Writer } from './writer';
@@ -38,7 +39,9 @@ export abstract class CPrinter {
 
   /** `report` is the argument list after the record: site, details and ids. */
   protected abstract fault(report: string): void;
-  protected abstract groupStatement(statement: StatementOf<'barrier' | 'forEachItem'>): void;
+  protected abstract groupStatement(
+    statement: StatementOf<'barrier' | 'shuffle' | 'forEachItem'>,
+  ): void;
 
   protected source(prelude: readonly string[]): string {
     return [...prelude, ...this.helpers.values(), '', this.out.toString()].join('\n');
@@ -197,10 +200,31 @@ export abstract class CPrinter {
         return out.line(`goto ${this.labels.get(statement.label)};`);
       case 'fault':
         return this.fault(this.report(statement));
+      case 'atomic':
+        return this.atomic(statement);
+      case 'fence':
+        return out.line(this.dialect.fences[statement.scope]);
       case 'barrier':
+      case 'shuffle':
       case 'forEachItem':
         return this.groupStatement(statement);
     }
+  }
+
+  private atomic(statement: StatementOf<'atomic'>): void {
+    const { operator, target, array, index, value, expected } = statement;
+    const name = `js_atomic_${operator}_${array.element.name}_${array.space}`;
+    if (!this.helpers.has(name)) {
+      const define = atomicFunction(statement, this.dialect, (...args) => this.operation(...args));
+      this.helpers.set(name, define(name));
+    }
+    const [at, a, e] = [index, value, expected].map((each) =>
+      each ? bare(this.expression(each)) : '0',
+    );
+    const type = `${this.dialect.addressSpaces?.[array.space === 'local' ? 'local' : 'global'] ?? ''}${this.typeOf(target)}`;
+    this.out.line(
+      `${this.name(target)} = ${name}((${type} *)&${this.name(array)}[${at}], ${a}, ${e});`,
+    );
   }
 
   private report({ site, details }: StatementOf<'fault'>): string {
@@ -219,7 +243,7 @@ export abstract class CPrinter {
     ].join(', ');
   }
 
-  private expression(expression: Expression): string {
+  protected expression(expression: Expression): string {
     if (expression.kind === 'read') return this.name(expression.variable);
     return expression.kind === 'constant' ? this.constant(expression) : this.operation(expression);
   }
@@ -241,10 +265,12 @@ export abstract class CPrinter {
     return negative ? `(${value}${suffix})` : `${value}${suffix}`;
   }
 
-  private operation(expression: Operation): string {
+  private operation(
+    expression: Operation,
+    texts = expression.operands.map((operand) => this.expression(operand)),
+  ): string {
     const { operator, operands } = expression;
     const type = operands[0].type as MachineType;
-    const texts = operands.map((operand) => this.expression(operand));
     const [a, b, c] = texts;
     const call = (name: string): string => `${name}(${texts.map(bare).join(', ')})`;
     const helper = this.helper(expression) ?? (type === 'f64' && this.dialect.unfusedF64[operator]);

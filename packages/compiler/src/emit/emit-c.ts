@@ -3,7 +3,7 @@
  * where `args` points to a struct of the parameters. Each call runs one share of the range.
  */
 import type { Geometry, Image } from '../image';
-import { product } from '../ir/build';
+import { isFloat, product } from '../ir/build';
 import type { Kernel, Statement, StatementOf, Variable } from '../ir/nodes';
 import { validate } from '../ir/validate';
 import { contains, countAssignments } from '../ir/walk';
@@ -20,6 +20,18 @@ const C: Dialect = {
   nan: 'NAN',
   countLeadingZeros: '__builtin_clz',
   unfusedF64: {},
+  atomic(operator, type, space) {
+    // One thread runs the whole of a group, so its local memory needs no locked instructions.
+    if (space === 'local' && operator === 'compareExchange' && !isFloat(type)) {
+      return '*p == e ? (*p = a, e) : *p';
+    }
+    if (space === 'local' || isFloat(type)) return undefined;
+    if (operator === 'compareExchange') return '__sync_val_compare_and_swap(p, e, a)';
+    if (operator === 'exchange') return '__atomic_exchange_n(p, a, __ATOMIC_RELAXED)';
+    const fetches = /^(add|sub|and|or|xor)$/.test(operator);
+    return fetches ? `__atomic_fetch_${operator}(p, a, __ATOMIC_RELAXED)` : undefined;
+  },
+  fences: { group: ';', device: '__atomic_thread_fence(__ATOMIC_SEQ_CST);' },
 };
 
 /** More shares than threads, so that a thread with cheap items takes over from a busy one. */
@@ -70,7 +82,7 @@ class CEmitter extends CPrinter {
     this.out.line(`report(faultRecord, ${report});`, 'return;');
   }
 
-  protected groupStatement(statement: StatementOf<'barrier' | 'forEachItem'>): void {
+  protected groupStatement(statement: Statement): void {
     const { body } = statement as StatementOf<'forEachItem'>;
     const { ids, shape } = this.kernel;
     const loopFrom = (d: number): void => {
@@ -155,7 +167,7 @@ class CEmitter extends CPrinter {
 
   /** Work-items are independent, so the next loop may run as vector lanes unless they share state. */
   private vectorise(body: readonly Statement[]): void {
-    if (contains(body, 'fault')) return;
+    if (contains(body, 'fault', 'atomic', 'fence')) return;
     const assigned = countAssignments(body);
     if ([...assigned.keys()].some((variable) => this.groupVariables.has(variable))) return;
     const reductions = this.kernel.reductions.filter(({ state }) =>

@@ -1,12 +1,25 @@
 /** CUDA C++ for NVRTC. */
 import type { Geometry, Image } from '../image';
-import type { ArrayVariable, Kernel } from '../ir/nodes';
+import { isFloat, product } from '../ir/build';
+import type { ArrayVariable, AtomicOperator, Kernel, Statement } from '../ir/nodes';
 import { validate } from '../ir/validate';
-import { contains } from '../ir/walk';
+import { contains, someStatement } from '../ir/walk';
 import { C_TYPES, storageType, type Dialect } from './c-dialect';
 import { CPrinter, reportFunction } from './c-printer';
 import { BLOCK_THREADS, chooseMapping, type GpuMapping } from './gpu-mapping';
 import type { EmitOptions } from './signature';
+
+const ATOMIC_FUNCTIONS: Partial<Record<AtomicOperator, string>> = {
+  add: 'atomicAdd',
+  sub: 'atomicAdd',
+  min: 'atomicMin',
+  max: 'atomicMax',
+  and: 'atomicAnd',
+  or: 'atomicOr',
+  xor: 'atomicXor',
+  exchange: 'atomicExch',
+  compareExchange: 'atomicCAS',
+};
 
 const CUDA: Dialect = {
   types: C_TYPES,
@@ -16,6 +29,17 @@ const CUDA: Dialect = {
   nan: '__int_as_float(0x7fc00000)',
   countLeadingZeros: '__clz',
   unfusedF64: { add: '__dadd_rn', sub: '__dsub_rn', mul: '__dmul_rn' },
+  atomic(operator, type) {
+    const name = ATOMIC_FUNCTIONS[operator];
+    const floats = isFloat(type);
+    if (!name || (floats && operator !== 'add' && operator !== 'sub')) return undefined;
+    // Only the orderings have a signed 64-bit form.
+    const signless = type === 'bigI64' && operator !== 'min' && operator !== 'max';
+    const T = C_TYPES[signless ? 'bigU64' : type];
+    const operands = { sub: `-(${T})a`, compareExchange: `(${T})e, (${T})a` }[operator as string];
+    return `${name}((${T} *)p, ${operands ?? `(${T})a`})`;
+  },
+  fences: { group: '__threadfence_block();', device: '__threadfence();' },
 };
 
 // The record is in host memory. Asking a word on the device first spares the bus a million atomics.
@@ -38,7 +62,10 @@ export function emitCuda(kernel: Kernel, options: EmitOptions): Image {
 }
 
 class CudaEmitter extends CPrinter {
-  private readonly synchronises = contains(this.kernel.body, 'barrier');
+  private readonly synchronises = someStatement(
+    this.kernel.body,
+    (statement) => statement.kind === 'barrier' && statement.scope !== 'subGroup',
+  );
   /** The items of a group stop together, so that none waits for what a failed one never writes. */
   private readonly failsAsGroup = this.synchronises && this.signature.canFault;
   private inMain = true;
@@ -72,14 +99,29 @@ class CudaEmitter extends CPrinter {
     this.out.line('return;');
   }
 
-  protected groupStatement(): void {
+  protected groupStatement(statement: Statement): void {
+    if (statement.kind === 'shuffle') {
+      const { target, value, index } = statement;
+      const operands = [this.warpMask(), this.expression(value), this.expression(index)];
+      return this.out.line(`${this.name(target)} = __shfl_sync(${operands.join(', ')});`);
+    }
+    if (statement.kind === 'barrier' && statement.scope === 'subGroup') {
+      return this.out.line(`__syncwarp(${this.warpMask()});`);
+    }
     this.out.line('__syncthreads();');
     if (this.failsAsGroup) this.out.line('if (groupFailed) return;');
   }
 
+  /** The lanes of this thread's warp that exist. */
+  private warpMask(): string {
+    const threads = product(this.kernel.shape.localRange!);
+    const spare = threads % this.kernel.subGroupSize;
+    return spare === 0 ? '~0u' : `${THREAD} < ${threads - spare} ? ~0u : ${2 ** spare - 1}u`;
+  }
+
   private entryPoint(name: string, threads: number, writeBody: () => void): void {
     const declared = this.signature.parameters.map((each) =>
-      this.parameter(each, !this.synchronises),
+      this.parameter(each, !contains(this.kernel.body, 'barrier', 'fence')),
     );
     const head = `extern "C" __global__ void __launch_bounds__(${threads}) ${name}`;
     this.out.braces(`${head}(${declared.join(', ')})`, () => {

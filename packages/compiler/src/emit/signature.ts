@@ -35,7 +35,7 @@ export class Signature {
     const partials = kernel.reductions.flatMap(({ state }) => state.map((each) => each.partials));
     this.parameters = [
       ...arrayAccesses(kernel)
-        .filter(({ array }) => array.space === 'global')
+        .filter(({ array }) => array.space === 'global' || array.space === 'log')
         .map(({ array, writes }): Parameter => ({ kind: 'array', array, written: writes })),
       ...partials.map((array): Parameter => ({ kind: 'array', array, written: true })),
       ...kernel.inputs.map((variable): Parameter => ({ kind: 'input', variable })),

@@ -38,3 +38,10 @@ export function isBig(type: Type): boolean {
 export function product(sizes: readonly number[]): number {
   return sizes.reduce((total, size) => total * size, 1);
 }
+
+/** Where each pass starts numbering what it adds, above every id that lowering hands out. */
+export const FIRST_IDS = {
+  splitAtBarriers: 100_000_000,
+  expandShuffles: 200_000_000,
+  expandPrints: 300_000_000,
+};

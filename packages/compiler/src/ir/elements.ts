@@ -24,7 +24,7 @@ export interface TypedArrayConstructor<T extends TypedArray = TypedArray> {
 /** The type of an array's elements. */
 export interface Element {
   readonly name:
-    'i8' | 'u8' | 'clamped' | 'i16' | 'u16' | 'i32' | 'u32' | 'f32' | 'f64' | 'i64' | 'u64';
+    'i8' | 'u8' | 'clamped' | 'i16' | 'u16' | 'i32' | 'u32' | 'f16' | 'f32' | 'f64' | 'i64' | 'u64';
   readonly Array: TypedArrayConstructor;
   readonly bytes: number;
   /** The type that a load gives. */
@@ -50,6 +50,8 @@ export const ELEMENTS = {
   u16: element('u16', Uint16Array, 'i32', [0, 65535]),
   i32: element('i32', Int32Array, 'i32', [-(2 ** 31), 2 ** 31 - 1]),
   u32: element('u32', Uint32Array, 'u32', [0, 2 ** 32 - 1]),
+  /** Loads and stores move its bits, which lowering converts. */
+  f16: element('f16', Uint16Array, 'i32', [0, 65535]),
   f32: element('f32', Float32Array, 'f32'),
   f64: element('f64', Float64Array, 'f64'),
   i64: element('i64', BigInt64Array, 'bigI64'),
@@ -57,7 +59,11 @@ export const ELEMENTS = {
 } satisfies Record<Element['name'], Element>;
 
 // Names, unlike constructors, are the same in every realm (jest runs tests in one of its own).
-const byArrayName = new Map(Object.values(ELEMENTS).map((entry) => [entry.Array.name, entry]));
+const byArrayName = new Map(
+  Object.values(ELEMENTS)
+    .filter(({ name }) => name !== 'f16')
+    .map((entry) => [entry.Array.name, entry]),
+);
 
 export function elementOfArray(value: unknown): Element | undefined {
   return ArrayBuffer.isView(value)

@@ -48,13 +48,24 @@ export interface ArrayVariable {
   readonly id: number;
   readonly name: string;
   element: Element;
-  /** `partials` is global scratch memory with one element for each partial result of a reduction. */
-  readonly space: 'global' | 'partials' | 'local' | 'private';
+  /**
+   * `partials` is global scratch memory with one element for each partial result of a reduction.
+   * All `log` arrays of a kernel are views of one buffer, which the host prints.
+   */
+  readonly space: 'global' | 'partials' | 'log' | 'local' | 'private';
   /** Of a global array. */
   readonly slot?: Slot;
   /** Of a local or private array. */
   readonly length?: number;
+  /** Of a log array: the arguments of each `console.log`, which a record names by position. */
+  readonly formats?: readonly (readonly LogArgument[])[];
 }
+
+/** The form of a printed value. Scalars are recorded at run time, in order. */
+export type LogArgument =
+  | { readonly kind: 'scalar'; readonly type: Type }
+  | { readonly kind: 'fixed'; readonly value?: string | null }
+  | { readonly kind: 'list' | 'object'; readonly fields: readonly [string, LogArgument][] };
 
 export const MATH_FUNCTIONS = [
   'acos',
@@ -131,11 +142,23 @@ export interface Label {
 
 /** A place where a work-item can fail. */
 export interface FaultSite {
-  readonly reason: 'index' | 'divergentBarrier' | 'arithmetic';
-  /** The array's name, or what went wrong. */
+  readonly reason: 'index' | 'divergentBarrier' | 'arithmetic' | 'assert' | 'throw';
+  /** The array's name, what went wrong, or the user's message. */
   readonly subject: string;
   readonly span: Span;
+  /** Of an assert. */
+  readonly condition?: Span;
+  /** Of an assert or a throw: the function that it is written in. */
+  readonly functionName?: string;
 }
+
+/** Integers wrap. On floats `min` and `max` are `Math`'s, and `compareExchange` compares bits. */
+export type AtomicOperator =
+  | ('load' | 'store' | 'exchange' | 'compareExchange')
+  | ('add' | 'sub' | 'min' | 'max' | 'and' | 'or' | 'xor');
+
+/** A sub-group is a run of `Kernel.subGroupSize` linear local ids. A group's last may be short. */
+export type GroupScope = 'group' | 'subGroup';
 
 export type Statement = { readonly span: Span } & (
   | { kind: 'assign'; target: Variable; value: Expression }
@@ -149,7 +172,27 @@ export type Statement = { readonly span: Span } & (
   /** Repeats until a `break` leaves a block around it. */
   | { kind: 'loop'; body: Statement[] }
   | { kind: 'break'; label: Label }
-  | { kind: 'barrier' }
+  /** Waits for the work-group, or only for the item's sub-group. */
+  | { kind: 'barrier'; scope?: GroupScope }
+  /** Gives the element's old value. It orders no other access. */
+  | {
+      kind: 'atomic';
+      operator: AtomicOperator;
+      target: Variable;
+      array: ArrayVariable;
+      index: Expression;
+      value?: Expression;
+      expected?: Expression;
+    }
+  /** To the items in `scope`, this item's earlier accesses happen before its later ones. */
+  | { kind: 'fence'; scope: 'group' | 'device' }
+  /**
+   * All items of the scope run it together, and each gets the `value` of the item at `index`.
+   * `expandShuffles` removes those that the device has no instruction for.
+   */
+  | { kind: 'shuffle'; scope: GroupScope; target: Variable; value: Expression; index: Expression }
+  /** `details` are the format's scalars. `expandPrints` removes it. */
+  | { kind: 'print'; format: readonly LogArgument[]; details: Expression[] }
   /** Records the site and up to two numbers, if no item has yet, and ends the work-item. */
   | { kind: 'fault'; site: FaultSite; details: Expression[] }
   /** Only after `splitAtBarriers`: runs the body for each item of the work-group. */
@@ -193,6 +236,7 @@ export interface Reduction {
 export interface Kernel {
   readonly name: string;
   readonly shape: Shape;
+  readonly subGroupSize: number;
   readonly ids: WorkItemIds;
   /** The size of the index space. These are among `inputs`. */
   readonly range: readonly Variable[];

@@ -45,15 +45,20 @@ export function validate(kernel: Kernel): ValidatedKernel {
 function statementAgrees(statement: Statement): boolean {
   switch (statement.kind) {
     case 'assign':
+    case 'shuffle':
       return statement.target.type === statement.value.type;
     case 'load':
       return statement.target.type === statement.array.element.type;
     case 'store':
       return statement.value.type === statement.array.element.type;
+    case 'atomic':
+      return [statement.target, statement.value, statement.expected].every(
+        (operand) => !operand || operand.type === statement.array.element.type,
+      );
     case 'if':
       return statement.condition.type === 'bool';
     default:
-      return statement.kind !== 'checkIndex';
+      return statement.kind !== 'checkIndex' && statement.kind !== 'print';
   }
 }
 

@@ -16,7 +16,7 @@ export function mapBodies(
   return 'body' in statement ? { ...statement, body: map(statement.body) } : statement;
 }
 
-const EXPRESSION_FIELDS = ['condition', 'index', 'value', 'extent'] as const;
+const EXPRESSION_FIELDS = ['condition', 'index', 'value', 'extent', 'expected'] as const;
 type ExpressionFields = Partial<Record<(typeof EXPRESSION_FIELDS)[number], Expression>> & {
   details?: Expression[];
 };

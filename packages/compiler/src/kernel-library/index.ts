@@ -1,2 +1,3 @@
 // Everything here is public: `tsycl` exports it as it stands.
 export { f32, f64, i32, u32 } from './casts';
+export { assert } from './assert';

@@ -60,6 +60,7 @@ export function bindPattern(
 
 /** Gives a name its first value. */
 export function define(lowering: Lowering, binding: Binding, value: Value): void {
+  if (value.kind === 'closure') value.name ??= binding.name;
   if (!binding.reassigned && !binding.hoisted) {
     if (value.kind === 'array' && value.array.space === 'private') {
       Object.assign(value.array, { name: value.array.name.replace(/^\w+Array$/, binding.name) });

@@ -4,6 +4,7 @@ import { constant } from '../ir/build';
 import { elementOfConstructor, type Element } from '../ir/elements';
 import { MATH_FUNCTIONS, type Expression, type Operator } from '../ir/nodes';
 import { newPrivateArray } from './arrays';
+import { assertBuiltin } from './asserts';
 import { newList } from './cells';
 import type { Lowering } from './context';
 import { knownNumber } from './host-values';
@@ -157,6 +158,8 @@ const NAMESPACES = new Map<unknown, string>([
 export function builtinFor(lowering: Lowering, host: unknown): Builtin | undefined {
   const element = elementOfConstructor(host);
   if (element) return typedArrayConstructor(lowering, element);
+  const assert = assertBuiltin(lowering, host);
+  if (assert) return assert;
   const implementation = FUNCTIONS.get(host);
   const namespace = NAMESPACES.get(host);
   if (!implementation && !namespace) return undefined;

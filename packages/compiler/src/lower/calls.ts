@@ -37,8 +37,17 @@ function inline(lowering: Lowering, callee: Closure | HostFunction, args: readon
     );
   }
   const frame = local
-    ? new Frame(callee.frame.source, callee.frame.slot, callee.frame)
-    : new Frame(parseCallee(lowering, identity as AnyFunction), callee.slot);
+    ? new Frame(
+        callee.frame.source,
+        callee.frame.slot,
+        callee.node.id?.name ?? callee.name ?? callee.frame.functionName,
+        callee.frame,
+      )
+    : new Frame(
+        parseCallee(lowering, identity as AnyFunction),
+        callee.slot,
+        functionName(lowering, callee),
+      );
   const node = local ? callee.node : frame.source.node;
   const caller = lowering.frame;
   lowering.frame = frame;
@@ -60,6 +69,12 @@ function inline(lowering: Lowering, callee: Closure | HostFunction, args: readon
   lowering.callStack.pop();
   lowering.frame = caller;
   return result;
+}
+
+function functionName(lowering: Lowering, { slot, name }: HostFunction): string {
+  const ownName = (lowering.captures.values[slot] as AnyFunction).name;
+  const isKernel = lowering.inKernelBody && lowering.callStack.length === 0;
+  return (isKernel && lowering.options.name) || ownName || name;
 }
 
 function parseCallee(lowering: Lowering, fn: AnyFunction): ParsedFunction {

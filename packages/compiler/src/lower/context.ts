@@ -5,6 +5,7 @@ import { LIMITS } from '../limits';
 import { Refusal } from '../refusal';
 import { Builder } from './builder';
 import type { Frame } from './frame';
+import type { LoweringOptions } from './lower-kernel';
 import type { RecordValue, Value } from './values';
 
 /** The state of lowering one kernel. */
@@ -24,8 +25,12 @@ export class Lowering {
 
   constructor(
     readonly captures: CaptureRecorder,
-    readonly isNdRange: boolean,
+    readonly options: LoweringOptions,
   ) {}
+
+  get isNdRange(): boolean {
+    return this.options.shape.localRange !== undefined;
+  }
 
   /** Refuses the source that is being lowered. */
   refuse(problem: string, remedy: string, code?: Refusal['code']): never {

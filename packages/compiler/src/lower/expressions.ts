@@ -108,6 +108,7 @@ function lowerNode(lowering: Lowering, node: ast.AnyNode): Value {
       return lowerUpdate(lowering, node);
     case 'CallExpression': {
       const callee = lowerExpression(lowering, node.callee);
+      if (callee.kind === 'builtin' && callee.lowerCall) return callee.lowerCall(node);
       return callValue(lowering, callee, lowerArguments(lowering, node.arguments));
     }
     case 'NewExpression': {

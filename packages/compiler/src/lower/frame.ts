@@ -25,6 +25,7 @@ export class Frame {
   constructor(
     readonly source: ParsedFunction,
     readonly slot: Slot,
+    readonly functionName: string,
     private readonly enclosing?: Frame,
   ) {}
 

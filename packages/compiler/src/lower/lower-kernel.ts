@@ -27,13 +27,17 @@ export interface LoweringOptions {
   readonly fixFreeVariables: boolean;
   /** The target adds up long runs of work-items in one accumulator. */
   readonly serialReductions: boolean;
+  /** With false, asserts check nothing. A `throw` stays, because what follows it must not run. */
+  readonly asserts?: boolean;
+  /** By default 1. */
+  readonly subGroupSize?: number;
 }
 
 /** Turns a function, and all that it reaches, into source-level IR. */
 export function lowerKernel(captures: CaptureRecorder, options: LoweringOptions): Kernel {
-  const { shape } = options;
+  const { shape, subGroupSize = 1 } = options;
   const root = captures.values[ROOT] as KernelRoot;
-  const lowering = new Lowering(captures, shape.localRange !== undefined);
+  const lowering = new Lowering(captures, options);
   const { builder } = lowering;
   const slot = captures.read('property', ROOT, 'fn', options.fixFreeVariables);
   const { node, text } = parseFunction(root.fn);
@@ -78,5 +82,5 @@ export function lowerKernel(captures: CaptureRecorder, options: LoweringOptions)
   refuseLostAliasing(lowering);
   const { inputs, arrays } = builder;
   const name = options.name ?? 'kernel';
-  return { name, shape, ids, range, inputs, arrays, body, reductions: finished };
+  return { name, shape, subGroupSize, ids, range, inputs, arrays, body, reductions: finished };
 }

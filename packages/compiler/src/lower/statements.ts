@@ -1,6 +1,7 @@
 import type * as ast from 'acorn';
 import type { Label } from '../ir/nodes';
 import { readElement } from './arrays';
+import { lowerThrow } from './asserts';
 import { bindPattern, define } from './bindings';
 import { keep } from './cells';
 import { breakWhen, lowerBranch } from './conditions';
@@ -52,6 +53,8 @@ export function lowerStatement(
       }
       case 'ReturnStatement':
         return frame.onReturn(node.argument ? lowerExpression(lowering, node.argument) : UNDEFINED);
+      case 'ThrowStatement':
+        return lowerThrow(lowering, node);
       case 'LabeledStatement':
         return builder.block((exit) =>
           within(lowering, { names: [node.label.name], breakable: false, exit }, () =>

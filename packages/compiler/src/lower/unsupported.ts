@@ -8,7 +8,6 @@ const EXPLANATIONS: Partial<Record<AnyNode['type'], [what: string, remedy: strin
   Literal: ['regular expressions', 'Use them on the host.'],
   NewExpression: ['`new`, except for a small typed array', 'Use an object or array literal.'],
   TryStatement: ['`try`', 'Test for the problem with `if`.'],
-  ThrowStatement: ['`throw`', 'Store a status in an array, and return.'],
   ForInStatement: ['`for…in`', 'Use `for…of` or an index.'],
   ClassDeclaration: ['classes', 'Use object literals and functions.'],
   ClassExpression: ['classes', 'Use object literals and functions.'],

@@ -1,5 +1,5 @@
 /** What a JavaScript expression stands for while it is lowered. Only scalars exist at run time. */
-import type { Function as FunctionNode } from 'acorn';
+import type { CallExpression, Function as FunctionNode } from 'acorn';
 import type { ArrayVariable, Expression, Slot, Span } from '../ir/nodes';
 import type { Frame } from './frame';
 
@@ -52,6 +52,8 @@ export interface Closure {
   readonly kind: 'closure';
   readonly node: FunctionNode;
   readonly frame: Frame;
+  /** The first name that it was given. */
+  name?: string;
 }
 
 /** A function or object that the compiler implements. */
@@ -59,6 +61,8 @@ export interface Builtin {
   readonly kind: 'builtin';
   readonly name: string;
   readonly call?: (args: readonly Value[]) => Value;
+  /** Takes the place of `call` where it is called directly, and lowers the arguments itself. */
+  readonly lowerCall?: (node: CallExpression) => Value;
   readonly construct?: (args: readonly Value[]) => Value;
   readonly member?: (name: string) => Value | undefined;
 }

@@ -15,7 +15,7 @@ import { convert } from './machine-expressions';
 type Region = StatementOf<'forEachItem'>;
 
 /** A safe `i64` is a valid BigInt of the same bits. */
-const CARRIERS: Record<MachineType, Element> = {
+export const CARRIERS: Record<MachineType, Element> = {
   bool: ELEMENTS.i32,
   i32: ELEMENTS.i32,
   u32: ELEMENTS.u32,

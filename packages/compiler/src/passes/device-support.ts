@@ -2,6 +2,15 @@ import type { Target } from '../image';
 import type { Kernel } from '../ir/nodes';
 import { allCode, expressionsOf, forEachExpression, forEachStatement, targetOf } from '../ir/walk';
 import { Refusal } from '../refusal';
+import { expandPrints } from './expand-prints';
+import { expandShuffles } from './expand-shuffles';
+
+/** Supplies what a machine-level kernel needs and the device lacks, or refuses the kernel. */
+export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
+  const adapted = expandPrints(expandShuffles(kernel, target.format === 'cuda'));
+  refuseIfUnsupported(adapted, target);
+  return adapted;
+}
 
 /** Refuses a machine-level kernel that needs more than the device has. */
 export function refuseIfUnsupported(kernel: Kernel, target: Target): void {

@@ -28,11 +28,21 @@ export function selectTypes(kernel: Kernel, analyses: Analyses, boundsChecks: bo
         const target = typed(statement.target);
         return { ...statement, target, value: machine.as(statement.value, typeOf(target)) };
       }
-      case 'load': {
+      case 'shuffle': {
+        const target = typed(statement.target);
+        const value = machine.as(statement.value, typeOf(target));
+        return { ...statement, target, value, index: machine.as(statement.index, 'i32') };
+      }
+      case 'load':
+      case 'atomic': {
         const { span, array } = statement;
         const target = typed(statement.target);
         const loaded = machine.variable(statement.target, array.element.type);
         const load = { ...statement, target: loaded, index: asIndex(statement.index) };
+        if (load.kind === 'atomic') {
+          load.value &&= machine.as(load.value, array.element.type);
+          load.expected &&= machine.as(load.expected, array.element.type);
+        }
         if (loaded === target) return load;
         return [
           load,

@@ -47,7 +47,8 @@ function removeUnused(kernel: Kernel): Kernel {
   const sources = new Map<Variable, Variable[]>();
   const pending = [...kernel.range];
   const isRemovable = (statement: Statement): boolean =>
-    (statement.kind === 'assign' || statement.kind === 'load') && !statement.target.storage;
+    (statement.kind === 'assign' || statement.kind === 'load' || statement.kind === 'shuffle') &&
+    !statement.target.storage;
   forEachStatement(allCode(kernel), (statement) => {
     if (!isRemovable(statement)) return void pending.push(...readsOf(statement));
     const target = targetOf(statement)!;

@@ -6,7 +6,7 @@
  * they left. A barrier that is reached while some items sleep is a fault.
  */
 import { Uniformity } from '../analysis/uniformity';
-import { constant, operation, product, read } from '../ir/build';
+import { constant, FIRST_IDS, operation, product, read } from '../ir/build';
 import { ELEMENTS } from '../ir/elements';
 import type {
   ArrayVariable,
@@ -33,9 +33,6 @@ export function splitAtBarriers(kernel: Kernel): Kernel {
   return new Splitter(kernel).split();
 }
 
-/** Above every id that lowering hands out. */
-const FIRST_NEW_ID = 100_000_000;
-
 class Splitter {
   private readonly uniformity: Uniformity;
   private readonly assignments: Map<Variable, number>;
@@ -46,7 +43,7 @@ class Splitter {
   private readonly sleepers = new Map<Label, Variable>();
   /** For each item, the id of the block that it sleeps through, or 0. */
   private readonly sleeping: ArrayVariable;
-  private nextId = FIRST_NEW_ID;
+  private nextId = FIRST_IDS.splitAtBarriers;
 
   constructor(private readonly kernel: Kernel) {
     this.uniformity = new Uniformity(kernel);
@@ -185,7 +182,7 @@ class Splitter {
         case 'forEachItem':
           return this.sleepInRegion(statement, asleep);
         case 'barrier': {
-          if (asleep.size === 0) return [];
+          if (asleep.size === 0 || statement.scope === 'subGroup') return [];
           const total = this.totalAsleep(asleep);
           const some = [int(0), this.groupSize].map((count) =>
             operation('ne', 'bool', total, count),
