@@ -6,6 +6,8 @@ export interface Dialect {
   readonly types: Record<MachineType, string>;
   readonly helperQualifiers: string;
   readonly restrict: string;
+  /** Math functions take f32 under their own names, with no suffix. */
+  readonly overloadsMath?: boolean;
   /** As f32 expressions. */
   readonly infinity: string;
   readonly nan: string;
@@ -44,6 +46,11 @@ const NARROW_TYPES: Partial<Record<Element['name'], string>> = {
   u16: 'unsigned short',
   f16: 'unsigned short',
 };
+
+/** What the name of a math function ends in, for operands of this type. */
+export function mathSuffix(dialect: Dialect, type: MachineType): string {
+  return type === 'f32' && !dialect.overloadsMath ? 'f' : '';
+}
 
 export function storageType(dialect: Dialect, element: Element): string {
   return NARROW_TYPES[element.name] ?? dialect.types[element.type];

@@ -1,7 +1,7 @@
 /** The bodies of the functions that give C the meaning that JavaScript's operations have. */
 import { isBig, isFloat } from '../ir/build';
 import type { MachineType, Operator } from '../ir/nodes';
-import type { Dialect } from './c-dialect';
+import { mathSuffix, type Dialect } from './c-dialect';
 
 /** Operands are named `a` and `b`. Undefined if C's own operation is right for `type`. */
 export function helperBody(
@@ -52,33 +52,33 @@ function bigHelpers(type: MachineType, { types }: Dialect): Helpers {
 
 function floatHelper(operator: Operator, type: MachineType, dialect: Dialect): string | undefined {
   const { types } = dialect;
-  const [T, f] = [types[type], type === 'f32' ? 'f' : ''];
+  const [T, f, m] = [types[type], type === 'f32' ? 'f' : '', mathSuffix(dialect, type)];
   const lowPart = (bits: number): string =>
-    `${T} r = a - trunc${f}(a * 0x1p-${bits}${f}) * 0x1p${bits}${f};`;
+    `${T} r = a - trunc${m}(a * 0x1p-${bits}${f}) * 0x1p${bits}${f};`;
   switch (operator) {
     case 'min':
-      return `return a < b ? a : b < a ? b : a != b ? a + b : copysign${f}(1.0${f}, a) < 0 ? a : b;`;
+      return `return a < b ? a : b < a ? b : a != b ? a + b : copysign${m}(1.0${f}, a) < 0 ? a : b;`;
     case 'max':
-      return `return a > b ? a : b > a ? b : a != b ? a + b : copysign${f}(1.0${f}, a) < 0 ? b : a;`;
+      return `return a > b ? a : b > a ? b : a != b ? a + b : copysign${m}(1.0${f}, a) < 0 ? b : a;`;
     case 'sign':
       return 'return a > 0 ? 1 : a < 0 ? -1 : a;';
     case 'round':
-      return `${T} r = floor${f}(a); return copysign${f}(a - r >= 0.5${f} ? r + 1 : r, a);`;
+      return `${T} r = floor${m}(a); return copysign${m}(a - r >= 0.5${f} ? r + 1 : r, a);`;
     case 'pow':
       return [
-        `if (fabs${f}(a) == 1 && b - b != 0) return b - b;`,
-        `${T} r = pow${f}(a, b), exact = 1;`,
+        `if (fabs${m}(a) == 1 && b - b != 0) return b - b;`,
+        `${T} r = pow${m}(a, b), exact = 1;`,
         // A GPU's pow can miss a whole result by an ulp.
-        `if (!(fabs${f}(r) <= 0x1p53${f} && b >= 0 && b <= 53 && a == trunc${f}(a) && b == trunc${f}(b))) return r;`,
+        `if (!(fabs${m}(r) <= 0x1p53${f} && b >= 0 && b <= 53 && a == trunc${m}(a) && b == trunc${m}(b))) return r;`,
         'for (int n = (int)b; n > 0; n--) exact *= a;',
         'return exact;',
       ].join(' ');
     case 'toUint32':
       return type === 'f32'
-        ? `return fabsf(a) < 0x1p63f ? (${types.u32})(${types.i64})a : 0;`
+        ? `return fabs${m}(a) < 0x1p63f ? (${types.u32})(${types.i64})a : 0;`
         : `${lowPart(32)} return r == r ? (${types.u32})(${types.i64})r : 0;`;
     case 'toClamped':
-      return `return a > 0 ? (a < 255 ? (int)rint${f}(a) : 255) : 0;`;
+      return `return a > 0 ? (a < 255 ? (int)rint${m}(a) : 255) : 0;`;
     case 'toBigU64':
       return `${lowPart(64)} return r < 0 ? -(${types.bigU64})-r : (${types.bigU64})r;`;
     default:

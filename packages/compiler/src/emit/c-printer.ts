@@ -9,12 +9,13 @@ import type {
   Operation,
   Statement,
   StatementOf,
+  Type,
   Variable,
 } from '../ir/nodes';
 import type { ValidatedKernel } from '../ir/validate';
 import { bodiesOf, targetOf } from '../ir/walk';
-import { storageType, type Dialect } from './c-dialect';
 import { atomicFunction } from './c-atomics';
+import { mathSuffix, storageType, type Dialect } from './c-dialect';
 import { helperBody } from './c-helpers';
 import { Signature } from './signature';
 import { bare, INFIX_SYMBOLS, Writer } from './writer';
@@ -42,6 +43,11 @@ export abstract class CPrinter {
   protected abstract groupStatement(
     statement: StatementOf<'barrier' | 'shuffle' | 'forEachItem'>,
   ): void;
+
+  /** A value as a fault record's f64 field takes it. */
+  protected recordField(text: string, _type: Type): string {
+    return text;
+  }
 
   protected source(prelude: readonly string[]): string {
     return [...prelude, ...this.helpers.values(), '', this.out.toString()].join('\n');
@@ -231,11 +237,13 @@ export abstract class CPrinter {
     const padded = (texts: string[], length: number): string[] =>
       Array.from({ length }, (_, k) => texts[k] ?? '0');
     const { global, local } = this.kernel.ids;
-    const [globalIds, localIds] = [global, local].map((ids) => ids.map((id) => this.name(id)));
+    const [globalIds, localIds] = [global, local].map((ids) =>
+      ids.map((id) => this.recordField(this.name(id), id.type)),
+    );
     return [
       this.signature.siteNumber(site),
       ...padded(
-        details.map((detail) => this.expression(detail)),
+        details.map((detail) => this.recordField(this.expression(detail), detail.type)),
         2,
       ),
       ...padded(globalIds, 3),
@@ -258,7 +266,9 @@ export abstract class CPrinter {
       if (!Number.isFinite(value)) return `(${negative ? '-' : ''}${special})`;
       return negative ? `(-${digits})` : digits;
     }
-    const suffix = type === 'i32' ? '' : type === 'u32' ? 'u' : type === 'bigU64' ? 'ull' : 'll';
+    const long = this.dialect.types.i64 === 'long' ? 'l' : 'll';
+    const suffix =
+      type === 'i32' ? '' : type === 'u32' ? 'u' : type === 'bigU64' ? `u${long}` : long;
     // The least integer has no literal of its own type.
     if (value === -(2 ** 31) || value === -(2n ** 63n))
       return `(${BigInt(value) + 1n}${suffix} - 1)`;
@@ -282,7 +292,7 @@ export abstract class CPrinter {
     }
     const symbol = INFIX_SYMBOLS[operator];
     if (isFloat(type) && (!symbol || operator === 'rem')) {
-      return call((FLOAT_FUNCTIONS[operator] ?? operator) + (type === 'f32' ? 'f' : ''));
+      return call((FLOAT_FUNCTIONS[operator] ?? operator) + mathSuffix(this.dialect, type));
     }
     const isShift = (operator === 'shl' || operator === 'shr') && !isBig(type);
     return `(${a} ${symbol} ${isShift ? `(${b} & 31)` : b})`;

@@ -6,7 +6,7 @@ import { contains, forEachStatement } from '../ir/walk';
 import { Refusal } from '../refusal';
 import type { EmitOptions } from './signature';
 
-export const BLOCK_THREADS = 256;
+const BLOCK_THREADS = 256;
 
 const MAX_BLOCKS = [2 ** 31 - 1, 65_535, 65_535];
 const MAX_BLOCK_SHAPE = [128, 256, 64];
@@ -23,6 +23,8 @@ const MAX_TILES_PER_REDUCING_BLOCK = 256;
 
 export interface GpuMapping {
   readonly threads: number;
+  /** Of the one block that finishes the reductions. */
+  readonly finishThreads: number;
   /** The grid has one dimension, from which the kernel works out its ids. */
   readonly linear: boolean;
   readonly itemsPerThread: number;
@@ -37,7 +39,8 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
   const narrow = product(rangeBounds.map(({ hi }) => hi)) < 2 ** 30 - 2 ** 12;
   const largestGrid = fastestFirst(rangeBounds.map(({ hi }, d) => hi / (localRange?.[d] ?? 1)));
   const fitsGrid = largestGrid.every((blocks, axis) => blocks <= MAX_BLOCKS[axis]);
-  const base = { itemsPerThread: 1, narrow };
+  const threads = Math.min(BLOCK_THREADS, 2 ** Math.floor(Math.log2(target.maxWorkGroupSize)));
+  const base = { threads, finishThreads: threads, itemsPerThread: 1, narrow };
 
   if (localRange || dimensions === 0) {
     const block = fastestFirst(localRange ?? []);
@@ -48,21 +51,21 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
     return { ...base, threads: product(block), linear: !fitsGrid, geometry };
   }
   if (dimensions > 1 && fitsGrid && !reduces) {
-    return { ...base, threads: BLOCK_THREADS, linear: false, geometry: coverWithBlocks };
+    return { ...base, linear: false, geometry: (range) => coverWithBlocks(range, threads) };
   }
   const coarsens =
     product(rangeBounds.map(({ lo }) => lo)) >= MIN_ITEMS_TO_COARSEN && isShort(kernel);
   const itemsPerThread = coarsens ? ITEMS_PER_THREAD : 1;
   const geometry: Image['geometry'] = (range) => {
-    const tiles = Math.ceil(product(range) / (BLOCK_THREADS * itemsPerThread));
+    const tiles = Math.ceil(product(range) / (threads * itemsPerThread));
     const enough = Math.max(
       target.computeUnits * REDUCTION_BLOCKS_PER_UNIT,
       Math.ceil(tiles / MAX_TILES_PER_REDUCING_BLOCK),
     );
     const blocks = Math.min(tiles, reduces ? enough : Infinity, MAX_BLOCKS[0]);
-    return launch([blocks, 1, 1], [BLOCK_THREADS, 1, 1]);
+    return launch([blocks, 1, 1], [threads, 1, 1]);
   };
-  return { threads: BLOCK_THREADS, linear: true, itemsPerThread, narrow, geometry };
+  return { ...base, linear: true, itemsPerThread, geometry };
 }
 
 function isShort({ body }: Kernel): boolean {
@@ -71,9 +74,12 @@ function isShort({ body }: Kernel): boolean {
   return statements <= MAX_STATEMENTS_TO_COARSEN && !contains(body, 'loop');
 }
 
-function coverWithBlocks(range: readonly number[]): ReturnType<Image['geometry']> {
+function coverWithBlocks(
+  range: readonly number[],
+  blockThreads: number,
+): ReturnType<Image['geometry']> {
   const sizes = fastestFirst(range);
-  let left = BLOCK_THREADS;
+  let left = blockThreads;
   const block = sizes.map((size, axis) => {
     const threads = Math.min(2 ** Math.ceil(Math.log2(size)), MAX_BLOCK_SHAPE[axis], left);
     left /= threads;

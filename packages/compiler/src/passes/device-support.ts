@@ -7,7 +7,7 @@ import { expandShuffles } from './expand-shuffles';
 
 /** Supplies what a machine-level kernel needs and the device lacks, or refuses the kernel. */
 export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
-  const adapted = expandPrints(expandShuffles(kernel, target.format === 'cuda'));
+  const adapted = expandPrints(expandShuffles(kernel, target.hasNativeSubGroups));
   refuseIfUnsupported(adapted, target);
   return adapted;
 }
