@@ -1,0 +1,55 @@
+#include <cub/device/device_reduce.cuh>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include "stream.h"
+
+#define EACH const int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n)
+#define IN const float *__restrict__
+#define OUT float *__restrict__
+
+__global__ void initialise(int n, OUT a) { EACH a[i] = INITIAL(i); }
+__global__ void copy(int n, IN a, OUT c) { EACH c[i] = a[i]; }
+__global__ void mul(int n, OUT b, IN c) { EACH b[i] = SCALAR * c[i]; }
+__global__ void add(int n, IN a, IN b, OUT c) { EACH c[i] = a[i] + b[i]; }
+__global__ void triad(int n, OUT a, IN b, IN c) { EACH a[i] = b[i] + SCALAR * c[i]; }
+
+struct Product {
+  const float *a, *b;
+  __host__ __device__ float operator()(int i) const { return a[i] * b[i]; }
+};
+
+static void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  fprintf(stderr, "%s\n", cudaGetErrorString(status));
+  exit(1);
+}
+
+static void finish() {
+  check(cudaGetLastError());
+  check(cudaDeviceSynchronize());
+}
+
+int main(int, char **argv) {
+  const int n = atoi(argv[1]), launches = atoi(argv[2]), batches = atoi(argv[3]);
+  const int threads = 256, blocks = (n + threads - 1) / threads;
+  float *a, *b, *c, *sum;
+  for (float **array : {&a, &b, &c}) check(cudaMalloc(array, n * sizeof(float)));
+  check(cudaMalloc(&sum, sizeof(float)));
+  initialise<<<blocks, threads>>>(n, a);
+
+  auto products = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), Product{a, b});
+  void *scratch = nullptr;
+  size_t scratchBytes = 0;
+  check(cub::DeviceReduce::Sum(scratch, scratchBytes, products, sum, n));
+  check(cudaMalloc(&scratch, scratchBytes));
+
+  MEASURE("copy", finish(), copy<<<blocks, threads>>>(n, a, c));
+  MEASURE("mul", finish(), mul<<<blocks, threads>>>(n, b, c));
+  MEASURE("add", finish(), add<<<blocks, threads>>>(n, a, b, c));
+  MEASURE("triad", finish(), triad<<<blocks, threads>>>(n, a, b, c));
+  MEASURE("dot", finish(), check(cub::DeviceReduce::Sum(scratch, scratchBytes, products, sum, n)));
+  float result;
+  check(cudaMemcpy(&result, sum, sizeof result, cudaMemcpyDeviceToHost));
+  printf("sum %.9g\n", result);
+}

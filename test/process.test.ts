@@ -1,0 +1,96 @@
+import { readdirSync, statSync } from 'node:fs';
+import * as sycl from 'tsycl';
+import { describeBackend, describeEachBackend } from './support/devices';
+import { Project } from './support/project';
+
+describeEachBackend(({ backend }) => {
+  const env = { TSYCL_DEVICE_SELECTOR: backend };
+
+  test('a program exits by itself once work that it never awaited is done', () => {
+    using project = Project.linked();
+    const result = project.script(
+      `const q = new sycl.Queue();
+       const out = new Int32Array(1);
+       const undisposed = new sycl.Buffer(Int32Array, 1);
+       q.singleTask(() => { for (let k = 0; k < 2e6; k++) undisposed[0] = (undisposed[0] * 31 + 1) % 1000; });
+       q.singleTask(() => { out[0] = undisposed[0] + 1; });
+       process.on('exit', () => console.log(out[0]));`,
+      env,
+    );
+    expect(result).toMatchObject({ status: 0, stdout: '1\n' });
+  });
+
+  test('a failure that nothing awaited is printed at exit, with a non-zero status', () => {
+    using project = Project.linked();
+    const result = project.script(
+      `const out = new Int32Array(1);\nnew sycl.Queue().parallelFor(2, (i) => { out[i] = 1; });`,
+      env,
+    );
+    expect(result.stderr).toContain(`${project.file('main.js')}:4: index 1 is out of bounds`);
+    expect(result.status).toBe(1);
+  });
+});
+
+describeBackend('cpu', (device) => {
+  test('a 10 ms timer keeps firing while a kernel runs', async () => {
+    const q = new sycl.Queue({ device });
+    const state = new Int32Array(8);
+    const spin = (rounds: number) =>
+      q.parallelFor(8, (i) => {
+        let x = i + 1;
+        for (let k = 0; k < rounds; k++) x = Math.imul(x ^ (x >>> 15), 0x2c1b3c6d);
+        state[i] = x;
+      });
+    let ticksWhileRunning = 0;
+    for (let rounds = 1e7; ticksWhileRunning < 10 && rounds < 2e9; rounds *= 2) {
+      const event = spin(rounds);
+      ticksWhileRunning = 0;
+      const timer = setInterval(
+        () => (ticksWhileRunning += Number(event.status === 'running')),
+        10,
+      );
+      await event;
+      clearInterval(timer);
+    }
+    expect(ticksWhileRunning).toBeGreaterThanOrEqual(10);
+  });
+
+  test("a second run builds nothing, and an edit to a helper's helper is built anew", () => {
+    const helpers = (factor: number) => ({
+      'helpers.js': `const inner = (x) => x * ${factor}; exports.outer = (x) => inner(x) + 1;`,
+    });
+    using project = Project.linked(helpers(2));
+    const run = () =>
+      project.script(
+        `const { outer } = require('./helpers');
+         const out = Int32Array.of(5);
+         await new sycl.Queue().singleTask(() => { out[0] = outer(out[0]); });
+         console.log(out[0]);`,
+        { TSYCL_DEVICE_SELECTOR: 'cpu', TSYCL_CACHE_DIR: 'cache' },
+      ).stdout;
+    const entries = () =>
+      readdirSync(project.file('cache/kernels')).map(
+        (name) => statSync(project.file(`cache/kernels/${name}`)).ino,
+      );
+    expect(run()).toBe('11\n');
+    const cold = entries();
+    expect(run()).toBe('11\n');
+    expect(entries()).toEqual(cold);
+    project.write(helpers(3));
+    expect(run()).toBe('16\n');
+    expect(entries()).toHaveLength(cold.length + 1);
+  });
+});
+
+test('with nothing but the reference device, a program runs and says once that it is slow', () => {
+  using project = Project.linked({ 'tsycl.config.json': '{ "adapters": ["cpu", "reference"] }' });
+  const { stdout, stderr } = project.script(
+    `const out = new Int32Array(1);
+     for (const q of [new sycl.Queue(), new sycl.Queue()]) await q.singleTask(() => { out[0]++; });
+     console.log(out[0]);`,
+    { CC: 'no-such-compiler' },
+  );
+  expect(stdout).toBe('2\n');
+  expect(stderr.match(/reference device, which is slow/g)).toHaveLength(1);
+  expect(stderr).toContain('"no-such-compiler" was not found');
+});
