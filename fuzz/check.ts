@@ -1,0 +1,80 @@
+import * as sycl from 'tsycl';
+import { kernelSource, type Program } from './generator/program';
+import { GROUP_SIZE, makeInputs, type Inputs, type Precision } from './inputs';
+import { load, runOracle } from './oracle';
+
+/**
+ * Results must be equal, but for the sign of zero. Only Math functions and sums that may fuse go to
+ * `near`, where the error may be this much of the larger of 1 and the result: 8 ulps.
+ */
+const TOLERANCE: Record<Precision, number> = { f32: 2 ** -20, f64: 2 ** -49 };
+
+export interface Failure {
+  /** Shrinking keeps this the same. */
+  readonly kind: string;
+  readonly detail: string;
+}
+
+/** Compares a device with the oracle. `source` may be the kernel's module after a build tool. */
+export async function check(
+  queue: sycl.Queue,
+  program: Program,
+  source = kernelSource(program),
+): Promise<Failure | undefined> {
+  const { seed, precision } = program;
+  const create = load<Kernel>(source);
+  for (let launch = 0; launch < program.launches; launch++) {
+    const [expected, actual] = [0, 1].map(() => makeInputs(seed, launch, precision));
+    const mustFault = runOracle(program, expected);
+    const failure = (kind: string, detail: string): Failure => ({
+      kind,
+      detail: `launch ${launch}: ${detail}`,
+    });
+    try {
+      await submit(queue, program, create, actual);
+    } catch (error) {
+      const { message } = error as Error;
+      if (mustFault && error instanceof sycl.KernelFault && message.includes('edge')) continue;
+      return failure(message.split('\n')[0].replace(/\d+/g, ''), message);
+    }
+    if (mustFault) return failure('no fault', 'an index out of bounds was not reported');
+    const difference = firstDifference(expected, actual, precision);
+    if (difference) return failure('mismatch', difference);
+  }
+  return undefined;
+}
+
+type Kernel = (id: unknown) => void;
+
+function submit(
+  queue: sycl.Queue,
+  { form }: Program,
+  create: (inputs: object) => Kernel,
+  inputs: Inputs,
+): sycl.Event {
+  return queue.submit((h) => {
+    if (form === 'closure') return h.parallelFor(inputs.n, create(inputs));
+    if (form === 'named') return h.parallelFor(inputs.n, sycl.kernel(create(inputs)).with());
+    const tile = h.localAccessor(Int32Array, GROUP_SIZE);
+    h.parallelFor(sycl.ndRange(inputs.n, GROUP_SIZE), create({ ...inputs, tile }));
+  });
+}
+
+function firstDifference(
+  expected: Inputs,
+  actual: Inputs,
+  precision: Precision,
+): string | undefined {
+  for (const name of Object.keys(expected).filter((key) => ArrayBuffer.isView(expected[key]))) {
+    const [wanted, found] = [expected[name], actual[name]] as Float64Array[];
+    const isClose = (a: number, b: number): boolean =>
+      name === 'near' &&
+      Number.isFinite(a) &&
+      Math.abs(a - b) <= TOLERANCE[precision] * Math.max(1, Math.abs(a));
+    const at = wanted.findIndex(
+      (a, k) => a !== found[k] && !Object.is(a, found[k]) && !isClose(a, found[k]),
+    );
+    if (at >= 0) return `${name}[${at}] is ${found[at]}, but JavaScript gives ${wanted[at]}`;
+  }
+  return undefined;
+}
