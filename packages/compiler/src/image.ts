@@ -37,6 +37,18 @@ export interface Geometry {
   readonly localSize: [number, number, number];
 }
 
+/** A geometry as plain data, for a kernel that is saved. */
+export type Layout =
+  /** The global size is the range. */
+  | { readonly kind: 'exact'; readonly localSize: Geometry['localSize'] }
+  /** One row of groups: enough of them for the range's items, but at most `maxGroups`. */
+  | {
+      readonly kind: 'linear';
+      readonly localSize: Geometry['localSize'];
+      readonly itemsPerGroup: number;
+      readonly maxGroups: number;
+    };
+
 /** Generated source, and how to launch it. */
 export interface Image {
   readonly source: string;
@@ -46,6 +58,8 @@ export interface Image {
   readonly sites: readonly FaultSite[];
   /** For a range with no zero in it. */
   geometry(range: readonly number[]): Geometry & { readonly partialCount: number };
+  /** What `geometry` computes, where a layout can say it. */
+  readonly layout?: Layout;
   /** With reductions: a second kernel, with the same arguments, that merges the partial results. */
   readonly finish?: Geometry & { readonly entry: string };
 }

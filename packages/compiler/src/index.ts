@@ -2,8 +2,16 @@ export type { ArrayAccess } from './analysis/access';
 export { ARRAY_VIEW, arrayViewOf, type ArrayView } from './capture/array-view';
 export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
-export { FAULT_RECORD_LENGTH, readFault, type Fault } from './fault-record';
-export type { Aliasing, Geometry, Image, Parameter, Target } from './image';
+export {
+  failedAssert,
+  FAULT_RECORD_LENGTH,
+  isAssertion,
+  locateSites,
+  readFault,
+  type Fault,
+  type LocatedSite,
+} from './fault-record';
+export type { Aliasing, Geometry, Image, Layout, Parameter, Target } from './image';
 export { product } from './ir/build';
 export {
   elementOfArray,
@@ -13,7 +21,7 @@ export {
   type TypedArray,
   type TypedArrayConstructor,
 } from './ir/elements';
-export type { MachineType, Precision, Shape } from './ir/nodes';
+export type { MachineType, Precision, Shape, Variable } from './ir/nodes';
 export { BoundKernel, KernelCompiler, KernelName, type KernelRequest } from './kernel-compiler';
 export {
   REDUCTION_OPERATORS,

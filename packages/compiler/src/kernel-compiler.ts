@@ -26,6 +26,8 @@ export interface KernelRequest extends KernelRoot, CodeOptions {
   readonly range: readonly number[];
   /** The kernel gets a number, where it would otherwise get a tuple of one. */
   readonly scalarId: boolean;
+  /** With false, asserts are compiled out. */
+  readonly asserts: boolean;
 }
 
 /** A kernel with the values that it captured at one submission. */
@@ -73,8 +75,8 @@ export class KernelCompiler {
 
   /** Reads what the kernel captures. Throws a CompileError if it cannot be compiled. */
   bind(request: KernelRequest): BoundKernel {
-    const { shape, args, reductions, scalarId, precision, boundsChecks } = request;
-    const key = `${shape.dimensions} ${shape.localRange} ${scalarId} ${args.length} ${reductions.length} ${precision} ${boundsChecks}`;
+    const { shape, args, reductions, scalarId, precision, boundsChecks, asserts } = request;
+    const key = `${shape.dimensions} ${shape.localRange} ${scalarId} ${args.length} ${reductions.length} ${precision} ${boundsChecks} ${asserts}`;
     const templates = this.templatesOf(request);
     const reader = new HostReader();
     let captures: CaptureRecorder | undefined;
@@ -112,6 +114,8 @@ export class KernelCompiler {
       name: name?.text,
       shape,
       scalarId,
+      asserts: request.asserts,
+      subGroupSize: this.target.subGroupSize,
       fixFreeVariables: name !== undefined,
       serialReductions: this.target.format === 'c' || this.target.format === 'javascript',
     });

@@ -10,7 +10,7 @@ import { emitJavaScript } from './emit/emit-javascript';
 import type { EmitOptions } from './emit/signature';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
 import type { Kernel, Precision, Variable } from './ir/nodes';
-import { refuseIfUnsupported } from './passes/device-support';
+import { adaptToDevice } from './passes/device-support';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
 
@@ -140,8 +140,8 @@ export class Template {
       intervalOf,
     );
     const analyses = { precision, kinds, demands, ranges };
-    const machine = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
-    refuseIfUnsupported(machine, target);
+    const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
+    const machine = adaptToDevice(typed, target);
     const rangeBounds = kernel.range.map(intervalOf);
     const image = EMITTERS[target.format]!(machine, { target, aliasing, rangeBounds });
     // Equal text can still differ in which checks remain, and so in what a site's number means.

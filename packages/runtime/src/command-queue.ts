@@ -2,6 +2,7 @@ import type { QueueHandle } from '@tsycl/ur';
 import { submitPlan, type Placement, type Plan } from './commands/plan';
 import type { Device } from './devices/device';
 import { SyclError } from './errors';
+import type { FaultPolicy } from './faults/report';
 import { poll, settleNow } from './graph/blocking-wait';
 import { State, type Command } from './graph/command';
 import type { AsyncHandler, Failure } from './graph/failure';
@@ -9,7 +10,7 @@ import type { AsyncHandler, Failure } from './graph/failure';
 /** A program that never yields to the event loop still has finished commands retired this often. */
 const SUBMISSIONS_PER_POLL = 256;
 
-export interface QueueSettings {
+export interface QueueSettings extends FaultPolicy {
   readonly inOrder: boolean;
   readonly profiling: boolean;
   readonly asyncHandler?: AsyncHandler;

@@ -41,6 +41,10 @@ export class KernelFault extends SyclError {
   readonly array?: string;
   readonly index?: number;
   readonly length?: number;
+  /** The function that holds the assert or the `throw` that failed. */
+  readonly function?: string;
+  /** The assert's condition as it was written, or the message of the `throw`. */
+  readonly expression?: string;
 
   /** @internal */
   constructor(fault: Fault) {
@@ -49,7 +53,7 @@ export class KernelFault extends SyclError {
     this.line = fault.line;
     this.globalId = fault.globalId;
     this.localId = fault.localId;
-    Object.assign(this, fault.access);
+    Object.assign(this, fault.access, fault.assertion);
   }
 }
 
@@ -67,6 +71,8 @@ const CODES_OF_RESULTS = new Map<UrResult, ErrorCode>([
   [UrResult.ERROR_INVALID_VALUE, 'invalid'],
 ]);
 
+const LOST = 'The device was lost, with the data on it, and works again only in a new process: ';
+
 /** An adapter's or the compiler's error as a SyclError. Any other error is left as it is. */
 export function toUserError(error: unknown): unknown {
   if (error instanceof CompileError) return new SyclError(error.code, error.message);
@@ -74,7 +80,8 @@ export function toUserError(error: unknown): unknown {
   if ((error as Error | undefined)?.name !== UrError.name) return error;
   const { result, message } = error as UrError;
   const code = CODES_OF_RESULTS.get(result) ?? 'runtime';
-  return new SyclError(code, `${message} [${UrResult[result] ?? result}]`, { cause: error });
+  const lost = result === UrResult.ERROR_DEVICE_LOST ? LOST : '';
+  return new SyclError(code, `${lost}${message} [${UrResult[result] ?? result}]`, { cause: error });
 }
 
 export function withUserErrors<T>(action: () => T): T {

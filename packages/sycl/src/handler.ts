@@ -197,6 +197,7 @@ export class Handler {
         scalarId,
         precision: named?.options.precision ?? this.#precision,
         boundsChecks: named?.options.boundsChecks ?? true,
+        asserts: this.#queue.settings.onAssert !== 'off',
       };
       return planLaunch(request, this.#requirements(), this.#queue);
     });

@@ -74,9 +74,11 @@ export class Queue implements AsyncDisposable {
     this.context = context ?? defaultContext(device.platform);
     this.inOrder = inOrder;
     this.#precision = options.precision ?? config.precision;
+    const { onAssert, onFault } = config;
     const asyncHandler = options.asyncHandler ?? this.context.asyncHandler;
     this.#commands = withUserErrors(
-      () => new CommandQueue(device.native, { inOrder, profiling, asyncHandler }),
+      () =>
+        new CommandQueue(device.native, { inOrder, profiling, asyncHandler, onAssert, onFault }),
     );
   }
 

@@ -41,3 +41,9 @@ export { BUILT_IN_BACKENDS, DEFAULT_BACKENDS } from './loader';
 export { activeOverride, overrideAdapters, type AdapterOverride } from './override';
 export { DeviceSelector } from './selector';
 export { EventPoller, type PolledEvent } from './event-poller';
+export {
+  ASSERT_RECORD_BYTES,
+  readAssertRecord,
+  writeAssertRecord,
+  type AssertRecord,
+} from './assert-record';

@@ -3,7 +3,7 @@ import type { Debugger } from 'node:inspector';
 import { SourceMap, type SourceMapping } from 'node:module';
 import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { getLineInfo } from 'acorn';
+import { getLineInfo, tokenizer } from 'acorn';
 import { Inspector, type AnyFunction } from './inspector';
 
 /** A place in the user's own source. Lines and columns count from 1. */
@@ -15,25 +15,63 @@ export interface SourceLocation {
   readonly text: string;
   /** How many characters of the line the place covers. */
   readonly width: number;
+  /** A source map led here, so `text` is not what runs. */
+  readonly mapped?: boolean;
 }
 
 const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_WIDTH = 120;
 
-/**
- * Finds a stretch of a function's text in the file it was written in, through a source map if
- * there is one. This takes tens of milliseconds, so it is only for reports.
- */
-export function locate(fn: AnyFunction, start: number, end: number): SourceLocation {
+/** Finds a stretch of one function's text in the file it was written in. */
+export type Locator = (start: number, end: number) => SourceLocation;
+
+/** Goes through a source map if there is one. This takes tens of milliseconds, so it is only for reports. */
+export function locator(fn: AnyFunction): Locator {
   const text = Function.prototype.toString.call(fn);
+  let script: Script;
   try {
-    const script = findScript(fn, text);
-    const generated = place(script.file, script.text, script.offset + start, end - start);
-    return (script.sourceMapUrl && mapBack(generated, script.sourceMapUrl)) || generated;
+    script = findScript(fn, text);
   } catch {
     // A report with a vague place is better than a second error.
-    return place(`<${fn.name || 'kernel'}>`, text, start, end - start);
+    script = { file: `<${fn.name || 'kernel'}>`, text, offset: 0 };
   }
+  const map = readSourceMap(script);
+  return (start, end) => {
+    const generated = place(script.file, script.text, script.offset + start, end - start);
+    return (map && mapBack(generated, map)) ?? generated;
+  };
+}
+
+export function locate(fn: AnyFunction, start: number, end: number): SourceLocation {
+  return locator(fn)(start, end);
+}
+
+/**
+ * The text of the first argument of the call that starts here. Source maps do not say where an
+ * expression ends, and the text may be TypeScript, so this only balances brackets.
+ */
+export function firstArgument({ text, line, column }: SourceLocation): string | undefined {
+  const rest = text
+    .split(LINE_BREAK)
+    .slice(line - 1)
+    .join('\n')
+    .slice(column - 1);
+  let depth = 0;
+  let start: number | undefined;
+  let end = 0;
+  try {
+    for (const token of tokenizer(rest, { ecmaVersion: 'latest' })) {
+      const { label } = token.type;
+      if (depth === 1 && (label === ',' || label === ')')) return rest.slice(start ?? end, end);
+      if (depth > 0) start ??= token.start;
+      if (label === '(' || (depth > 0 && ['[', '{', '${'].includes(label))) depth++;
+      else if (depth > 0 && [')', ']', '}'].includes(label)) depth--;
+      end = token.end;
+    }
+  } catch {
+    // It is not JavaScript or TypeScript.
+  }
+  return undefined;
 }
 
 /** The line, and an underline below it. */
@@ -84,12 +122,26 @@ function findScript(fn: AnyFunction, functionText: string): Script {
   }
 }
 
-function mapBack(generated: SourceLocation, sourceMapUrl: string): SourceLocation | undefined {
+interface LoadedMap {
+  readonly map: SourceMap;
+  /** Where its relative paths start. */
+  readonly base: URL;
+}
+
+function readSourceMap({ file, sourceMapUrl }: Script): LoadedMap | undefined {
+  if (!sourceMapUrl) return undefined;
   try {
     const inline = sourceMapUrl.startsWith('data:');
-    const base = new URL(inline ? '' : sourceMapUrl, pathToFileURL(generated.file));
+    const base = new URL(inline ? '' : sourceMapUrl, pathToFileURL(file));
     const json = inline ? Buffer.from(sourceMapUrl.split(',')[1], 'base64') : readFileSync(base);
-    const map = new SourceMap(JSON.parse(json.toString()));
+    return { map: new SourceMap(JSON.parse(json.toString())), base };
+  } catch {
+    return undefined;
+  }
+}
+
+function mapBack(generated: SourceLocation, { map, base }: LoadedMap): SourceLocation | undefined {
+  try {
     const { line, column, width } = generated;
     const start = map.findEntry(line - 1, column - 1) as SourceMapping;
     const end = map.findEntry(line - 1, column - 1 + width) as SourceMapping;
@@ -104,6 +156,7 @@ function mapBack(generated: SourceLocation, sourceMapUrl: string): SourceLocatio
       text:
         map.payload.sourcesContent?.[map.payload.sources.indexOf(source)] ??
         readFileSync(file, 'utf8'),
+      mapped: true,
       width: endIsMapped ? end.originalColumn - start.originalColumn : width,
     };
   } catch {

@@ -7,7 +7,7 @@ import { schedule } from '../graph/scheduler';
 /** One image on one device. Its kernels exist once `build` is done, unless that failed. */
 export class Program implements Work {
   readonly build: Command = new Command(this);
-  readonly kernels = new Map<string, KernelHandle>();
+  private readonly kernels = new Map<string, KernelHandle>();
   private handle?: ProgramHandle;
   private readonly key: string;
 
@@ -17,6 +17,10 @@ export class Program implements Work {
     private readonly cache: BinaryCache,
   ) {
     this.key = [owner.backend, owner.info.buildIdentity, image.source].join('\0');
+  }
+
+  kernel(entry: string): KernelHandle {
+    return this.kernels.get(entry)!;
   }
 
   start(): Promise<void> | void {

@@ -1,5 +1,7 @@
 import {
   arrayViewOf,
+  isAssertion,
+  locateSites,
   readFault,
   type Aliasing,
   type ArrayAccess,
@@ -7,45 +9,30 @@ import {
   type Geometry,
   type Image,
   type KernelRequest,
-  type MachineType,
+  type LocatedSite,
   type Parameter,
 } from '@tsycl/compiler';
-import type { EventHandle, KernelArgument, ValueType } from '@tsycl/ur';
-import type { Program } from '../cache/programs';
 import type { Device } from '../devices/device';
-import { KernelFault, SyclError } from '../errors';
-import type { Work } from '../graph/command';
+import { SyclError } from '../errors';
+import type { FaultSource } from '../faults/fault-channel';
 import type { Access } from '../memory/coherence';
-import type { FaultRecord } from '../memory/fault-records';
-import type { Block } from '../memory/pool';
 import { overlap, regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
-import type { Placement, Plan, Requirement } from './plan';
+import { inputArgument, type LaunchArgument } from './launch-arguments';
+import { Launch, type LaunchQueue } from './launch-work';
+import type { Plan, Requirement } from './plan';
 import { NO_WORK } from './transfers';
-
-const VALUE_TYPES: Record<MachineType, ValueType> = {
-  bool: 'i32',
-  i32: 'i32',
-  u32: 'u32',
-  i64: 'i64',
-  f32: 'f32',
-  f64: 'f64',
-  bigI64: 'i64',
-  bigU64: 'u64',
-};
 
 interface ArrayUse {
   readonly access: ArrayAccess;
   readonly region: Region | Requirement;
 }
 
-let launches = 0;
-
 /** `requirements` are the command group's accessors. Other arrays get the access that the kernel makes. */
 export function planLaunch(
   request: KernelRequest,
   requirements: readonly Requirement[],
-  queue: Placement,
+  queue: LaunchQueue,
 ): Plan {
   const { device } = queue;
   const kernel = device.compiler.bind(request);
@@ -53,7 +40,7 @@ export function planLaunch(
     access,
     region: regionOf(kernel.values[access.array.slot!] as object),
   }));
-  for (const use of uses) checkUse(use, requirements, device);
+  for (const { access, region } of uses) checkUse(access.array.name, region, requirements, device);
   const aliasing = aliasingOf(uses);
   const { image, geometry } = kernel.compile(aliasing);
   const empty = request.range.includes(0);
@@ -82,17 +69,28 @@ export function planLaunch(
       add(requirement, requirement.writes, false);
   }
   if (empty && !image.finish) return { work: NO_WORK, accesses };
-  const program = device.programs.get(image);
-  const work = new Launch(queue, kernel, uses, image, program, empty ? undefined : geometry);
-  return { work, accesses, prerequisites: [program.build] };
+  // Over an empty range, only the reductions are finished.
+  const steps: { entry: string; geometry: Geometry }[] = empty
+    ? []
+    : [{ entry: image.entry, geometry }];
+  if (image.finish) steps.push({ entry: image.finish.entry, geometry: image.finish });
+  const partialCount = empty ? 0 : geometry.partialCount;
+  const work = new Launch(queue, {
+    program: device.programs.get(image),
+    steps,
+    args: image.parameters.map((parameter) => argumentFor(parameter, kernel, uses, partialCount)),
+    faults: faultSourceOf(image, kernel),
+  });
+  return { work, accesses, prerequisites: work.prerequisites };
 }
 
-function checkUse(
-  { access, region }: ArrayUse,
+/** Throws unless a kernel of this command group may use the region, which it calls `name`. */
+export function checkUse(
+  name: string,
+  region: Region | Requirement,
   requirements: readonly Requirement[],
   device: Device,
 ): void {
-  const { name } = access.array;
   const { retiredAs, options } = region.storage;
   if (retiredAs)
     throw new SyclError('invalid', `The kernel uses ${name}. ${retiredAs} can no longer be used.`);
@@ -131,83 +129,35 @@ function fillsArray({ array, reads, storesOwnElement }: ArrayAccess, kernel: Bou
   );
 }
 
-class Launch implements Work {
-  readonly device: Device;
-  /** Scalars and sizes are read at submission. */
-  private readonly scalars: (number | bigint | undefined)[];
-  private readonly scratch: Block[] = [];
-  private record?: FaultRecord;
-
-  /** Without a geometry the range is empty, and only the reductions are finished. */
-  constructor(
-    private readonly queue: Placement,
-    private readonly kernel: BoundKernel,
-    private readonly uses: readonly ArrayUse[],
-    private readonly image: Image,
-    private readonly program: Program,
-    private readonly geometry?: ReturnType<Image['geometry']>,
-  ) {
-    this.device = queue.device;
-    this.scalars = image.parameters.map((parameter) => {
-      const value =
-        parameter.kind === 'input' ? kernel.valueOf(parameter.variable.input!) : undefined;
-      return typeof value === 'boolean' ? Number(value) : value;
-    });
-  }
-
-  start(waitList: EventHandle[], events: EventHandle[]): void {
-    const { image, geometry } = this;
-    const args = image.parameters.map((parameter, k) => this.argument(parameter, k));
-    const enqueue = (entry: string, { globalSize, localSize }: Geometry): void => {
-      const event = this.device.adapter.enqueueKernelLaunch({
-        queue: this.queue.handle,
-        waitList: events.length > 0 ? [events[0]] : waitList,
-        kernel: this.program.kernels.get(entry)!,
-        globalSize,
-        localSize,
-        args,
-      });
-      events.push(event);
-    };
-    if (geometry) enqueue(image.entry, geometry);
-    if (image.finish) enqueue(image.finish.entry, image.finish);
-  }
-
-  conclude(): void {
-    const { device, record, image, kernel } = this;
-    for (const block of this.scratch) device.pool.giveBack(block);
-    if (!record) return;
-    device.faultRecords.giveBack(record);
-    const fault = readFault(record.fields, image, kernel.values, kernel.range.length);
-    if (fault) throw new KernelFault(fault);
-  }
-
-  private argument(parameter: Parameter, position: number): KernelArgument {
-    const { device } = this;
-    const partialCount = this.geometry?.partialCount ?? 0;
-    switch (parameter.kind) {
-      case 'array': {
-        const { array } = parameter;
-        if (array.space === 'partials') {
-          this.scratch.push(device.pool.take(partialCount * array.element.bytes));
-          return { kind: 'memory', memory: this.scratch.at(-1)!.memory, offset: 0 };
-        }
-        const { storage, start } = this.uses.find(({ access }) => access.array === array)!.region;
-        return { kind: 'memory', memory: storage.memoryOn(device), offset: start };
+function argumentFor(
+  parameter: Parameter,
+  kernel: BoundKernel,
+  uses: readonly ArrayUse[],
+  partialCount: number,
+): LaunchArgument {
+  switch (parameter.kind) {
+    case 'array': {
+      const { array } = parameter;
+      if (array.space === 'partials') {
+        return { kind: 'scratch', bytes: partialCount * array.element.bytes };
       }
-      case 'input':
-        return {
-          kind: 'value',
-          type: VALUE_TYPES[parameter.variable.type as MachineType],
-          value: this.scalars[position]!,
-        };
-      case 'faultRecord':
-        this.record = device.faultRecords.take();
-        return { kind: 'memory', memory: this.record.memory, offset: this.record.offset };
-      case 'launchNumber':
-        return { kind: 'value', type: 'u32', value: (launches++ % 0xffffffff) + 1 };
-      case 'partialCount':
-        return { kind: 'value', type: 'i32', value: partialCount };
+      return { kind: 'region', region: uses.find(({ access }) => access.array === array)!.region };
     }
+    case 'input':
+      return inputArgument(parameter.variable, kernel);
+    case 'partialCount':
+      return { kind: 'value', type: 'i32', value: partialCount };
+    default:
+      return parameter;
   }
+}
+
+function faultSourceOf({ sites, parameters }: Image, kernel: BoundKernel): FaultSource | undefined {
+  if (!parameters.some(({ kind }) => kind === 'faultRecord')) return undefined;
+  const siteAt = (position: number): LocatedSite =>
+    locateSites([sites[position]], kernel.values)[0];
+  return {
+    usesAssert: sites.some(isAssertion),
+    read: (record) => readFault(record, siteAt, kernel.range.length),
+  };
 }

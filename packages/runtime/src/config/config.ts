@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Precision } from '@tsycl/compiler';
+import type { FaultPolicy } from '../faults/report';
 import { findConfigFile } from './config-file';
 
 /** The settings of `tsycl.config.json` and `configure`. */
@@ -12,9 +13,13 @@ export interface Settings {
   cacheDir?: string;
   /** Of real arithmetic, in kernels whose queue and options do not say. */
   precision?: Precision;
+  /** What a failed assert does. By default it prints and aborts; `off` compiles asserts out. */
+  onAssert?: 'abort' | 'throw' | 'off';
+  /** What any other failure of a work-item does. By default the wait rejects with a KernelFault. */
+  onFault?: 'throw' | 'abort';
 }
 
-export interface Config {
+export interface Config extends FaultPolicy {
   readonly adapters?: { readonly names: readonly string[]; readonly directory: string };
   readonly deviceSelector?: { readonly text: string; readonly origin: string };
   readonly cacheDir: string;
@@ -62,6 +67,8 @@ export function loadConfig(overrides: Settings, directory = process.cwd()): Conf
         resolve(layer.directory, path.replace(/^~(?=$|\/)/, homedir())),
       ) ?? join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsycl'),
     precision: pick('precision', (precision) => precision),
+    onAssert: pick('onAssert', (action) => action) ?? 'abort',
+    onFault: pick('onFault', (action) => action) ?? 'throw',
   };
 }
 

@@ -9,6 +9,8 @@ const SCHEMA = z.strictObject({
   deviceSelector: text.optional(),
   cacheDir: text.optional(),
   precision: z.enum(['f32', 'f64']).optional(),
+  onAssert: z.enum(['abort', 'throw', 'off']).optional(),
+  onFault: z.enum(['throw', 'abort']).optional(),
 });
 
 export function parseSettings(value: unknown, origin: string): Settings {

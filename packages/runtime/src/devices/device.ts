@@ -7,12 +7,15 @@ import type {
   DeviceHandle,
   DeviceInfo,
   MemoryHandle,
+  OptionalEntryPoint,
+  OptionalEntryPoints,
   PlatformHandle,
   PlatformInfo,
   QueueHandle,
 } from '@tsycl/ur';
 import { Programs } from '../cache/programs';
-import { FaultRecords } from '../memory/fault-records';
+import { SyclError } from '../errors';
+import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
 
 /** A platform's devices, and the one adapter context that they all share. */
@@ -93,6 +96,16 @@ export class Device {
 
   has(aspect: Aspect): boolean {
     return this.info.aspects.includes(aspect);
+  }
+
+  /** An entry point that the adapter may lack. `purpose` completes "cannot …" in the refusal. */
+  require<Name extends OptionalEntryPoint>(name: Name, purpose: string): OptionalEntryPoints[Name] {
+    const entryPoint = this.adapter[name];
+    if (entryPoint) return entryPoint.bind(this.adapter) as OptionalEntryPoints[Name];
+    throw new SyclError(
+      'feature_not_supported',
+      `${this.info.name} cannot ${purpose}: the ${this.backend} adapter has no ${name}.`,
+    );
   }
 
   createQueue(inOrder: boolean, profiling: boolean): QueueHandle {

@@ -24,7 +24,7 @@ export function settleNow(commands: readonly Command[]): void {
 
 /** Ends the command if its device has finished it. Returns whether it is no longer running. */
 export function poll(command: Command): boolean {
-  const event = command.events.at(-1);
+  const event = command.lastEvent;
   if (command.ended || !event) return command.ended;
   try {
     if (command.work!.device!.adapter.eventGetInfo({ event }).status === 'complete') end(command);
@@ -35,7 +35,7 @@ export function poll(command: Command): boolean {
 }
 
 function block(command: Command): void {
-  const event = command.events.at(-1);
+  const event = command.lastEvent;
   try {
     if (event) command.work!.device!.adapter.eventWait({ event });
     else command.work!.finishNow!();

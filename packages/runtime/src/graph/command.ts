@@ -15,10 +15,14 @@ export interface Work {
    * completes last. Work on the host returns a promise if it goes on afterwards.
    */
   start(waitList: EventHandle[], events: EventHandle[]): Promise<void> | void;
+  /** Events that `start` enqueued after those, for which only the work itself waits. */
+  readonly epilogue?: EventHandle[];
   /** Finishes, without the event loop, work whose `start` returned a promise. */
   finishNow?(): void;
   /** Called once nothing is running, whether or not it started. Throws if the work went wrong. */
-  conclude?(): void;
+  conclude?(failed: boolean): void;
+  /** Called after `conclude`. The command settles once the work that this returns is done. */
+  cleanUp?(): Work | void;
 }
 
 export enum State {
@@ -74,6 +78,11 @@ export class Command {
     readonly internal = true,
     readonly profiling = false,
   ) {}
+
+  /** The event at whose completion its own work ends. */
+  get lastEvent(): EventHandle | undefined {
+    return this.work?.epilogue?.at(-1) ?? this.events.at(-1);
+  }
 
   /** Only before the command is scheduled. */
   dependOn(from: Command, kind: EdgeKind): void {

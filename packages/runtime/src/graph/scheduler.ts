@@ -2,7 +2,7 @@
 import { performance } from 'node:perf_hooks';
 import { Fifo, type EventHandle } from '@tsycl/ur';
 import { toUserError } from '../errors';
-import { passesOnEnqueue, State, type Command, type Edge } from './command';
+import { Command, passesOnEnqueue, State, type Edge } from './command';
 import { Failure } from './failure';
 
 // A list in place of recursion, since one completion can release a chain of any length.
@@ -81,7 +81,7 @@ function start(command: Command): void {
       (error: unknown) => end(command, error),
     );
   } else if (events.length > 0) {
-    watch(command, events.at(-1)!);
+    watch(command, command.lastEvent!);
   } else {
     command.ended = true;
   }
@@ -114,9 +114,16 @@ function finish(command: Command): void {
   const cause = command.dependencies.find(({ from, kind }) => kind === 'data' && from.failure);
   if (cause) command.failure ??= cause.from.failure;
   if (command.profile) attempt(command, () => recordProfile(command));
-  for (const event of events) attempt(command, () => work!.device!.adapter.eventRelease({ event }));
-  events.length = 0;
-  if (work!.conclude) attempt(command, () => work!.conclude!());
+  for (const event of events.splice(0).concat(work!.epilogue?.splice(0) ?? [])) {
+    attempt(command, () => work!.device!.adapter.eventRelease({ event }));
+  }
+  if (work!.conclude) attempt(command, () => work!.conclude!(command.failure !== undefined));
+  const remainder = work!.cleanUp?.();
+  if (remainder) {
+    const cleanUp = new Command(remainder);
+    awaitWriteBack(command, cleanUp);
+    schedule(cleanUp);
+  }
   command.state = State.Done;
   command.onDone?.();
   for (const edge of command.dependents) {
