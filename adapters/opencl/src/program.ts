@@ -1,0 +1,180 @@
+import { address } from 'koffi';
+import { UrError, UrResult } from '@tsycl/ur';
+import type { OpenClContext } from './context';
+import type { OpenClDevice } from './device';
+import { wordsOf } from './driver';
+import { failure } from './errors';
+import { Properties } from './properties';
+import { keepingSignalHandlers } from './signal-handlers';
+
+const PROGRAM = { binarySizes: 0x1165, binaries: 0x1166, kernelNames: 0x1168 };
+const BUILD = { log: 0x1183 };
+const KEEP_PARAMETERS = '-cl-kernel-arg-info';
+
+/** Where the code came from. A binary may hold either of the others. */
+type Origin = 'generated' | 'foreign' | 'binary';
+
+/** A `cl_program`, for one device. */
+export class OpenClProgram {
+  private readonly properties: Properties<keyof typeof PROGRAM>;
+
+  private constructor(
+    readonly context: OpenClContext,
+    readonly device: OpenClDevice,
+    readonly handle: bigint,
+    readonly origin: Origin,
+    private readonly ownOptions: readonly string[] = [KEEP_PARAMETERS],
+  ) {
+    this.properties = new Properties(PROGRAM, (...args) =>
+      context.driver.clGetProgramInfo(handle, ...args),
+    );
+  }
+
+  static fromSource(
+    context: OpenClContext,
+    device: OpenClDevice,
+    source: string,
+    foreign = false,
+  ): OpenClProgram {
+    const handle = context.driver.clCreateProgramWithSource(context.handle, 1, [source], null);
+    if (foreign) return new OpenClProgram(context, device, handle, 'foreign');
+    // Only a fence across work-groups has a use for a later language than 1.2.
+    const language = source.includes('memory_scope_device') ? [device.newestLanguageOption] : [];
+    return new OpenClProgram(context, device, handle, 'generated', [
+      ...device.buildOptions,
+      ...language,
+    ]);
+  }
+
+  static fromBinary(
+    context: OpenClContext,
+    device: OpenClDevice,
+    binary: Uint8Array,
+  ): OpenClProgram {
+    let program: OpenClProgram | undefined;
+    try {
+      const lists = [device.handle, binary.length, address(binary)].map((only) => wordsOf([only]));
+      const handle = keepingSignalHandlers(() =>
+        context.driver.clCreateProgramWithBinary(context.handle, 1, ...lists, null),
+      );
+      program = new OpenClProgram(context, device, handle, 'binary');
+      program.build();
+      return program;
+    } catch (error) {
+      program?.release();
+      throw new UrError(
+        UrResult.ERROR_INVALID_BINARY,
+        `The binary is corrupt, or for another architecture than ${device.properties.text('name')}. ${(error as Error).message}`,
+      );
+    }
+  }
+
+  static link(
+    context: OpenClContext,
+    device: OpenClDevice,
+    objects: readonly OpenClProgram[],
+    options: readonly string[] = [],
+  ): OpenClProgram {
+    const [devices, inputs] = [[device], objects].map((list) =>
+      wordsOf(list.map(({ handle }) => handle)),
+    );
+    const status = new Int32Array(1);
+    const handle = keepingSignalHandlers(() =>
+      context.driver.clLinkProgram(
+        context.handle,
+        1,
+        devices,
+        options.join(' '),
+        inputs.length,
+        inputs,
+        null,
+        null,
+        status,
+      ),
+    );
+    const origin = objects.every((each) => each.origin === objects[0].origin)
+      ? objects[0].origin
+      : 'binary';
+    const program = handle ? new OpenClProgram(context, device, BigInt(handle), origin) : undefined;
+    if (program && status[0] === 0) return program;
+    const log = program?.log();
+    program?.release();
+    throw new UrError(
+      UrResult.ERROR_PROGRAM_LINK_FAILURE,
+      log || failure('clLinkProgram', status[0]).message,
+    );
+  }
+
+  build(options: readonly string[] = []): void {
+    this.runCompiler(options, (devices, text) =>
+      this.context.driver.clBuildProgram(this.handle, 1, devices, text, null, null),
+    );
+  }
+
+  compile(options: readonly string[] = []): void {
+    this.runCompiler(options, (devices, text) =>
+      this.context.driver.clCompileProgram(
+        this.handle,
+        1,
+        devices,
+        text,
+        0,
+        null,
+        null,
+        null,
+        null,
+      ),
+    );
+  }
+
+  binary(): Uint8Array | undefined {
+    // PoCL generates machine code only now.
+    return keepingSignalHandlers(() => {
+      const binaries = this.properties
+        .words('binarySizes')
+        .map((size) => new Uint8Array(Number(size)));
+      const targets = wordsOf(binaries.map((bytes) => (bytes.length > 0 ? address(bytes) : 0)));
+      this.context.driver.clGetProgramInfo(
+        this.handle,
+        PROGRAM.binaries,
+        targets.byteLength,
+        targets,
+        null,
+      );
+      return binaries.find((bytes) => bytes.length > 0);
+    });
+  }
+
+  kernelNames(): string[] {
+    return this.properties
+      .text('kernelNames')
+      .split(';')
+      .filter((name) => name !== '');
+  }
+
+  release(): void {
+    this.context.driver.clReleaseProgram(this.handle);
+  }
+
+  private runCompiler(
+    options: readonly string[],
+    run: (devices: BigUint64Array, options: string) => void,
+  ): void {
+    try {
+      keepingSignalHandlers(() =>
+        run(wordsOf([this.device.handle]), [...this.ownOptions, ...options].join(' ')),
+      );
+    } catch (error) {
+      const { result, message } = error as UrError;
+      if (result !== UrResult.ERROR_PROGRAM_BUILD_FAILURE) throw error;
+      throw new UrError(result, `${this.log()}\n${message}`.trim());
+    }
+  }
+
+  private log(): string {
+    const { context, handle, device } = this;
+    return new Properties(BUILD, (...args) =>
+      context.driver.clGetProgramBuildInfo(handle, device.handle, ...args),
+    ).text('log');
+  }
+}

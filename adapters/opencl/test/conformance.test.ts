@@ -1,0 +1,3 @@
+import { conformance } from 'tsycl/conformance';
+
+conformance('opencl', { required: !!process.env.CI });
