@@ -1,7 +1,7 @@
 import * as sycl from 'tsycl';
 
 /** The backends that execute kernels, and whether CI installs what each needs. */
-const BACKENDS = { reference: true, cpu: true, cuda: false };
+const BACKENDS = { reference: true, cpu: true, opencl: true, cuda: false };
 
 /** Defines tests for one backend, or a visible skip with the reason why it has no device. */
 export function describeBackend(backend: string, define: (device: sycl.Device) => void) {

@@ -7,5 +7,9 @@ module.exports = () => {
   const directory = mkdtempSync(join(tmpdir(), 'tsycl-test-cache-'));
   process.env.TSYCL_CACHE_DIR = directory;
   delete process.env.TSYCL_DEVICE_SELECTOR;
+  process.env.TSYCL_CHECKS = 'seed=1';
+  // What a test sets in its own process.env never reaches a driver.
+  process.env.POCL_DEVICES ??= 'pthread pthread';
+  process.env.POCL_CACHE_DIR = join(directory, 'pocl');
   process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
 };
