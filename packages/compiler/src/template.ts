@@ -7,6 +7,7 @@ import type { CapturePlan } from './capture/plan';
 import { emitC } from './emit/emit-c';
 import { emitCuda } from './emit/emit-cuda';
 import { emitJavaScript } from './emit/emit-javascript';
+import { emitOpenCl } from './emit/emit-opencl';
 import type { EmitOptions } from './emit/signature';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
 import type { Kernel, Precision, Variable } from './ir/nodes';
@@ -14,8 +15,9 @@ import { adaptToDevice } from './passes/device-support';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
 
-const EMITTERS: Partial<Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image>> = {
+const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
   cuda: emitCuda,
+  opencl: emitOpenCl,
   c: emitC,
   javascript: emitJavaScript,
 };
@@ -143,7 +145,7 @@ export class Template {
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);
     const rangeBounds = kernel.range.map(intervalOf);
-    const image = EMITTERS[target.format]!(machine, { target, aliasing, rangeBounds });
+    const image = EMITTERS[target.format](machine, { target, aliasing, rangeBounds });
     // Equal text can still differ in which checks remain, and so in what a site's number means.
     const identity =
       image.source + image.sites.map(({ span }) => `${span.slot}:${span.start}`).join();

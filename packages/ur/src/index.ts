@@ -47,3 +47,5 @@ export {
   writeAssertRecord,
   type AssertRecord,
 } from './assert-record';
+export * from './layers';
+export { cutShort, isElf, nativeAddress, refuseCutElf } from './native-code';

@@ -5,8 +5,8 @@ import { ENTRY_POINTS } from './entry-points';
 
 const BUILT_IN_MODULES = new Map([
   ['cuda', '@tsycl/adapter-cuda'],
-  ['opencl', '@tsycl/adapter-opencl'],
   ['cpu', '@tsycl/adapter-cpu'],
+  ['opencl', '@tsycl/adapter-opencl'],
   ['reference', '@tsycl/adapter-reference'],
   ['mock', '@tsycl/mock'],
 ]);
