@@ -19,11 +19,16 @@ const CODE_FLAGS = [
   '-w',
 ];
 
+const INSTRUCTION_SET_MACROS =
+  /\b__(S?SSE|AVX|AMX|FMA|F16C|BMI|LZCNT|POPCNT|MOVBE|GFNI|ARM_FEATURE_)\w*/g;
+
 /** The system's C compiler. */
 export class CCompiler {
   /** Changes with the compiler, its flags and the instructions this processor has. */
   readonly identity: string;
   readonly version: string;
+  /** Names the instruction sets that built code may use. */
+  readonly architecture: string;
   private readonly program: string;
   private readonly flags: string[];
 
@@ -34,6 +39,9 @@ export class CCompiler {
     this.flags = [...flags, ...CODE_FLAGS];
     const macros = this.predefinedMacros();
     this.version = /__VERSION__ "(.*)"/.exec(macros)?.[1] ?? 'unknown';
+    const features = macros.match(INSTRUCTION_SET_MACROS)?.sort().join() ?? '';
+    const digest = createHash('sha256').update(features).digest('hex').slice(0, 8);
+    this.architecture = `${process.platform}-${process.arch}-${digest}`;
     this.identity = createHash('sha256').update(this.flags.join(' ')).update(macros).digest('hex');
   }
 

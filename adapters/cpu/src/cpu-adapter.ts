@@ -3,6 +3,7 @@ import { address, view, type LibraryHandle } from 'koffi';
 import {
   ArgumentBlock,
   fillBytes,
+  nativeAddress,
   UrError,
   UrResult,
   type Adapter,
@@ -11,6 +12,7 @@ import {
   type EventStatus,
   type Handles,
   type HostVisibleMemory,
+  type Mapping,
   type Params,
   type PlatformInfo,
 } from '@tsycl/ur';
@@ -23,10 +25,10 @@ const BYTES_PER_GROUP = 1 << 20;
 
 interface CpuHandles extends Handles {
   queue: { profiling: boolean };
-  /** Memory without `host` is the adapter's to free. */
-  memory: { address: bigint; host?: Uint8Array };
+  /** `borrowed` keeps memory alive that is not the adapter's to free. */
+  memory: { address: bigint; borrowed?: Uint8Array | true };
   program: { source?: string; binary?: Uint8Array; library?: LibraryHandle };
-  kernel: { entry: bigint; library: LibraryHandle };
+  kernel: { entry: bigint; library?: LibraryHandle };
   event: Job;
 }
 
@@ -65,6 +67,8 @@ export class CpuAdapter implements Adapter<CpuHandles> {
       aspects: [
         'cpu',
         'fp64',
+        'atomic64',
+        'nativeAssert',
         'onlineCompiler',
         'queueProfiling',
         'usmDeviceAllocations',
@@ -78,6 +82,7 @@ export class CpuAdapter implements Adapter<CpuHandles> {
       localMemSize: 256 * 1024,
       memBaseAddrAlign: 512,
       hostUnifiedMemory: true,
+      architecture: this.compiler.architecture,
       imageFormat: 'c',
       buildIdentity: this.compiler.identity,
     };
@@ -96,7 +101,7 @@ export class CpuAdapter implements Adapter<CpuHandles> {
   queueRelease(): void {}
 
   memBufferCreate({ size, host }: In<'memBufferCreate'>): CpuHandles['memory'] {
-    if (host) return { address: address(host), host };
+    if (host) return { address: address(host), borrowed: host };
     const allocated = this.pool.allocate(size);
     if (!allocated) {
       throw new UrError(UrResult.ERROR_OUT_OF_DEVICE_MEMORY, 'the system refused the allocation');
@@ -114,7 +119,7 @@ export class CpuAdapter implements Adapter<CpuHandles> {
   }
 
   memRelease({ memory }: In<'memRelease'>): void {
-    if (!memory.host) this.pool.free(memory.address);
+    if (!memory.borrowed) this.pool.free(memory.address);
   }
 
   programCreateWithIL({ source }: In<'programCreateWithIL'>): CpuHandles['program'] {
@@ -187,6 +192,15 @@ export class CpuAdapter implements Adapter<CpuHandles> {
     return this.enqueueBulk(params, this.pool.fillEntry, to, word[0], params.size);
   }
 
+  enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<CpuHandles> {
+    const target = new Uint8Array(params.size);
+    return { event: this.enqueueMemBufferRead({ ...params, target }), bytes: target };
+  }
+
+  enqueueMemUnmap(params: In<'enqueueMemUnmap'>): Job {
+    return this.enqueueBulk(params, this.pool.fillEntry, 0n, 0n, 0);
+  }
+
   eventWait({ event }: In<'eventWait'>): void {
     this.pool.wait(event);
   }
@@ -208,6 +222,38 @@ export class CpuAdapter implements Adapter<CpuHandles> {
     this.pool.release(event);
   }
 
+  deviceGetNativeHandle(): object {
+    return this.device;
+  }
+
+  contextGetNativeHandle({ context }: In<'contextGetNativeHandle'>): object {
+    return context;
+  }
+
+  queueGetNativeHandle({ queue }: In<'queueGetNativeHandle'>): object {
+    return queue;
+  }
+
+  memGetNativeHandle({ memory }: In<'memGetNativeHandle'>): bigint {
+    return memory.address;
+  }
+
+  kernelGetNativeHandle({ kernel }: In<'kernelGetNativeHandle'>): bigint {
+    return kernel.entry;
+  }
+
+  memBufferCreateWithNativeHandle({
+    native,
+  }: In<'memBufferCreateWithNativeHandle'>): CpuHandles['memory'] {
+    return { address: nativeAddress(native), borrowed: true };
+  }
+
+  kernelCreateWithNativeHandle({
+    native,
+  }: In<'kernelCreateWithNativeHandle'>): CpuHandles['kernel'] {
+    return { entry: nativeAddress(native) };
+  }
+
   /** Runs `pool_copy` or `pool_fill`, whose operand is the source address or the pattern. */
   private enqueueBulk(
     params: { queue: CpuHandles['queue'] },
@@ -217,7 +263,7 @@ export class CpuAdapter implements Adapter<CpuHandles> {
     size: number,
   ): Job {
     const args = new Uint8Array(BigUint64Array.of(target, operand, BigInt(size)).buffer);
-    const groups = Math.min(Math.ceil(size / BYTES_PER_GROUP), this.pool.threads);
+    const groups = Math.min(Math.ceil(size / BYTES_PER_GROUP) || 1, this.pool.threads);
     return this.pool.submit(entry, groups, args, params.queue.profiling, params);
   }
 }

@@ -1,9 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { load, type LibraryHandle } from 'koffi';
-import { UrError, UrResult } from '@tsycl/ur';
+import { isElf, refuseCutElf, UrError, UrResult } from '@tsycl/ur';
 import { ScratchDirectory } from './scratch-directory';
 
 export function loadSharedLibrary(binary: Uint8Array): LibraryHandle {
+  const bytes = Buffer.from(binary);
+  // The loader maps what the headers promise, and touching a missing page kills the process.
+  if (isElf(bytes)) refuseCutElf(bytes);
   using directory = new ScratchDirectory();
   const path = directory.file('library.so');
   writeFileSync(path, binary);

@@ -6,37 +6,30 @@ import {
   type DeviceInfo,
   type EventProfile,
   type EventStatus,
-  type Handles,
   type HostVisibleMemory,
-  type Params,
+  type KernelGroupInfo,
+  type KernelInfo,
+  type Mapping,
   type PlatformInfo,
 } from '@tsycl/ur';
 import { CudaDevice, driverVersion } from './device';
-import { outInt, outWord, type Driver } from './driver';
+import { outInt, type Driver } from './driver';
+import type { CudaHandles, In } from './handles';
+import { CudaInterop } from './interop';
+import type { CudaKernel } from './kernel';
+import { allocate, fill, release, StagingArea, type CudaMemory } from './memory';
 import type { Nvrtc } from './nvrtc';
+import { CudaProgram } from './program';
 import { CudaQueue, type CudaEvent } from './queue';
 
-const HOST_ALLOC_PORTABLE_AND_MAPPED = 3;
-const MEM_ATTACH_GLOBAL = 1;
 const LAUNCH_PARAM = { end: 0n, bufferPointer: 1n, bufferSize: 2n };
 
-interface CudaHandles extends Handles {
-  device: CudaDevice;
-  queue: CudaQueue;
-  memory: { device: CudaDevice; address: bigint; pinned?: boolean };
-  program: { device: CudaDevice; source?: string; binary?: Uint8Array; module?: bigint };
-  kernel: { handle: bigint };
-  event: CudaEvent;
-}
-
-type In<Name extends keyof Adapter> = Params<Name, CudaHandles>;
-
 /** NVIDIA GPUs, through the driver API and NVRTC. */
-export class CudaAdapter implements Adapter<CudaHandles> {
+export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   readonly backend = 'cuda';
   private readonly platform = {};
-  private readonly devices: CudaDevice[];
   private readonly poller = new EventPoller();
+  private readonly staging = new StagingArea();
   private readonly block = new ArgumentBlock<CudaHandles>((memory) => memory.address);
   private readonly blockSize = new BigUint64Array(1);
   private readonly launchOptions = BigUint64Array.of(
@@ -52,7 +45,7 @@ export class CudaAdapter implements Adapter<CudaHandles> {
     private readonly nvrtc: Nvrtc,
   ) {
     const length = outInt(driver.cuDeviceGetCount);
-    this.devices = Array.from({ length }, (_, ordinal) => new CudaDevice(driver, ordinal));
+    super(Array.from({ length }, (_, ordinal) => new CudaDevice(driver, ordinal)));
   }
 
   platformGet(): object[] {
@@ -87,56 +80,70 @@ export class CudaAdapter implements Adapter<CudaHandles> {
     queue.release();
   }
 
-  memBufferCreate({ device, size }: In<'memBufferCreate'>): CudaHandles['memory'] {
-    return { device, address: outWord((out) => device.activate().cuMemAlloc_v2(out, size)) };
+  memBufferCreate({ device, size }: In<'memBufferCreate'>): CudaMemory {
+    return allocate(device, 'device', size);
   }
 
   usmHostAlloc({ device, size }: In<'usmHostAlloc'>): HostVisibleMemory<CudaHandles> {
-    const address = outWord((out) =>
-      device.activate().cuMemHostAlloc(out, size, HOST_ALLOC_PORTABLE_AND_MAPPED),
-    );
-    return { memory: { device, address, pinned: true }, bytes: view(address, size) };
+    const memory = allocate(device, 'pinned', size);
+    return { memory, bytes: view(memory.address, size) };
   }
 
   usmSharedAlloc({ device, size }: In<'usmSharedAlloc'>): HostVisibleMemory<CudaHandles> {
-    const address = outWord((out) =>
-      device.activate().cuMemAllocManaged(out, size, MEM_ATTACH_GLOBAL),
-    );
-    return { memory: { device, address }, bytes: view(address, size) };
+    const memory = allocate(device, 'managed', size);
+    return { memory, bytes: view(memory.address, size) };
   }
 
   memRelease({ memory }: In<'memRelease'>): void {
-    const driver = memory.device.activate();
-    (memory.pinned ? driver.cuMemFreeHost : driver.cuMemFree_v2)(memory.address);
+    release(memory);
   }
 
-  programCreateWithIL({ device, source }: In<'programCreateWithIL'>): CudaHandles['program'] {
-    return { device, source };
+  platformUnloadCompiler(): void {
+    this.nvrtc.unload();
   }
 
-  programCreateWithBinary(params: In<'programCreateWithBinary'>): CudaHandles['program'] {
-    const program = { device: params.device, binary: params.binary };
-    this.programBuild({ program });
-    return program;
+  programCreateWithIL({ device, source, foreign }: In<'programCreateWithIL'>): CudaProgram {
+    return new CudaProgram(device, this.nvrtc, { text: source, foreign });
   }
 
-  programBuild({ program }: In<'programBuild'>): void {
-    const { device } = program;
-    const binary = (program.binary ??= this.nvrtc.compile(program.source!, device.capability));
-    program.module ??= outWord((out) => device.activate().cuModuleLoadData(out, binary));
+  programCreateWithBinary({ device, binary }: In<'programCreateWithBinary'>): CudaProgram {
+    return new CudaProgram(device, this.nvrtc).load(binary);
+  }
+
+  programBuild({ program, options }: In<'programBuild'>): void {
+    program.build(options);
+  }
+
+  programCompile({ program, options }: In<'programCompile'>): void {
+    program.compile(options);
+  }
+
+  programLink({ device, programs, options }: In<'programLink'>): CudaProgram {
+    return new CudaProgram(device, this.nvrtc).link(programs, options);
   }
 
   programGetInfo({ program }: In<'programGetInfo'>): { binary?: Uint8Array } {
     return { binary: program.binary };
   }
 
-  programRelease({ program }: In<'programRelease'>): void {
-    if (program.module) program.device.activate().cuModuleUnload(program.module);
+  programGetKernelNames({ program }: In<'programGetKernelNames'>): string[] {
+    return [...program.kernelSymbols().keys()];
   }
 
-  kernelCreate({ program, name }: In<'kernelCreate'>): CudaHandles['kernel'] {
-    const driver = program.device.activate();
-    return { handle: outWord((out) => driver.cuModuleGetFunction(out, program.module!, name)) };
+  programRelease({ program }: In<'programRelease'>): void {
+    program.release();
+  }
+
+  kernelCreate({ program, name }: In<'kernelCreate'>): CudaKernel {
+    return program.kernel(name);
+  }
+
+  kernelGetInfo({ kernel }: In<'kernelGetInfo'>): KernelInfo {
+    return kernel.info();
+  }
+
+  kernelGetGroupInfo({ kernel }: In<'kernelGetGroupInfo'>): KernelGroupInfo {
+    return kernel.groupInfo();
   }
 
   kernelRelease(): void {}
@@ -154,10 +161,10 @@ export class CudaAdapter implements Adapter<CudaHandles> {
         local[0],
         local[1],
         local[2],
-        0,
+        args.reduce((bytes, each) => bytes + (each.kind === 'local' ? each.value : 0), 0),
         stream,
         null,
-        args.length > 0 ? this.launchOptions : null,
+        this.blockSize[0] > 0n ? this.launchOptions : null,
       ),
     );
   }
@@ -188,22 +195,21 @@ export class CudaAdapter implements Adapter<CudaHandles> {
 
   enqueueMemBufferFill(params: In<'enqueueMemBufferFill'>): CudaEvent {
     const { queue, waitList, memory, offset, size, pattern } = params;
-    const { driver } = this;
-    const to = memory.address + BigInt(offset);
-    const bytes = Buffer.from(pattern);
-    return queue.enqueue(waitList, (stream) => {
-      if (bytes.every((byte) => byte === bytes[0])) {
-        driver.cuMemsetD8Async(to, bytes[0], size, stream);
-      } else if (bytes.length === 2) {
-        driver.cuMemsetD16Async(to, bytes.readUInt16LE(), size / 2, stream);
-      } else {
-        driver.cuMemsetD32Async(to, bytes.readUInt32LE(), size / 4, stream);
-        // The driver has no 64-bit fill: the high words are a column one word wide.
-        if (bytes.length === 8) {
-          driver.cuMemsetD2D32Async(to + 4n, 8, bytes.readUInt32LE(4), 1, size / 8, stream);
-        }
-      }
-    });
+    return queue.enqueue(waitList, (stream) => fill(memory, offset, size, pattern, stream));
+  }
+
+  enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<CudaHandles> {
+    const target = this.staging.take(params.queue.device, params.size);
+    try {
+      return { event: this.enqueueMemBufferRead({ ...params, target }), bytes: target };
+    } catch (error) {
+      this.staging.giveBack(target);
+      throw error;
+    }
+  }
+
+  enqueueMemUnmap({ queue, waitList, bytes }: In<'enqueueMemUnmap'>): CudaEvent {
+    return queue.enqueue(waitList, () => this.staging.giveBack(bytes));
   }
 
   eventWait({ event }: In<'eventWait'>): void {

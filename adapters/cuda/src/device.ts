@@ -8,6 +8,7 @@ const ATTRIBUTES = {
   maxBlockY: 3,
   maxBlockZ: 4,
   sharedMemoryPerBlock: 8,
+  warpSize: 10,
   multiprocessors: 16,
   capabilityMajor: 75,
   capabilityMinor: 76,
@@ -29,8 +30,8 @@ export interface Epoch {
 
 /** One GPU and its primary context, which is retained at first use. */
 export class CudaDevice {
-  private readonly handle: number;
-  private context?: bigint;
+  readonly handle: number;
+  private primaryContext?: bigint;
   private readonly spareEvents = { timed: [] as bigint[], untimed: [] as bigint[] };
   private epochStream?: bigint;
   private lastEpoch?: Epoch;
@@ -53,7 +54,11 @@ export class CudaDevice {
     const aspects: Aspect[] = [
       'gpu',
       'fp64',
+      'atomic64',
+      'nativeAssert',
+      'nativeSubGroups',
       'onlineCompiler',
+      'onlineLinker',
       'queueProfiling',
       'usmDeviceAllocations',
       'usmHostAllocations',
@@ -77,14 +82,21 @@ export class CudaDevice {
       localMemSize: this.attribute('sharedMemoryPerBlock'),
       memBaseAddrAlign: 2048,
       hostUnifiedMemory: false,
+      subGroupSize: this.attribute('warpSize'),
+      architecture: `sm_${this.capability}`,
       imageFormat: 'cuda',
       buildIdentity: `${compilerIdentity} sm_${this.capability}`,
     };
   }
 
+  get context(): bigint {
+    return (this.primaryContext ??= outWord((out) =>
+      this.driver.cuDevicePrimaryCtxRetain(out, this.handle),
+    ));
+  }
+
   /** Makes this device the calling thread's, which other libraries may have changed. */
   activate(): Driver {
-    this.context ??= outWord((out) => this.driver.cuDevicePrimaryCtxRetain(out, this.handle));
     this.driver.cuCtxSetCurrent(this.context);
     return this.driver;
   }

@@ -1,4 +1,4 @@
-import { load } from 'koffi';
+import { load, type LibraryHandle } from 'koffi';
 import { UrError, UrResult } from '@tsycl/ur';
 
 const DRIVER_LIBRARY = process.platform === 'win32' ? 'nvcuda.dll' : 'libcuda.so.1';
@@ -14,6 +14,7 @@ const SIGNATURES = {
   cuDeviceTotalMem_v2: 'void *, int',
   cuDevicePrimaryCtxRetain: 'void *, int',
   cuCtxSetCurrent: 'uint64',
+  cuCtxGetDevice: 'void *',
   cuStreamCreate: 'void *, uint',
   cuStreamDestroy_v2: 'uint64',
   cuStreamWaitEvent: 'uint64, uint64, uint',
@@ -25,6 +26,7 @@ const SIGNATURES = {
   cuMemAlloc_v2: 'void *, size_t',
   cuMemAllocManaged: 'void *, size_t, uint',
   cuMemHostAlloc: 'void *, size_t, uint',
+  cuMemGetAddressRange_v2: 'void *, void *, uint64',
   cuMemFree_v2: 'uint64',
   cuMemFreeHost: 'uint64',
   cuMemcpyAsync: 'uint64, uint64, size_t, uint64',
@@ -37,6 +39,15 @@ const SIGNATURES = {
   cuModuleLoadData: 'void *, void *',
   cuModuleUnload: 'uint64',
   cuModuleGetFunction: 'void *, uint64, str',
+  cuModuleGetFunctionCount: 'void *, uint64',
+  cuModuleEnumerateFunctions: 'void *, uint, uint64',
+  cuFuncGetName: '_Out_ const char **, uint64',
+  cuFuncGetAttribute: 'void *, int, uint64',
+  cuFuncGetParamInfo: 'uint64, size_t, void *, void *',
+  cuLinkCreate_v2: 'uint, void *, void *, void *',
+  cuLinkAddData_v2: 'uint64, int, void *, size_t, str, uint, void *, void *',
+  cuLinkComplete: 'uint64, void *, void *',
+  cuLinkDestroy: 'uint64',
   cuLaunchKernel: 'uint64, uint, uint, uint, uint, uint, uint, uint, uint64, void *, void *',
 };
 
@@ -51,6 +62,7 @@ const RESULTS = new Map([
   [209, UrResult.ERROR_INVALID_BINARY],
   [218, UrResult.ERROR_INVALID_BINARY],
   [222, UrResult.ERROR_INVALID_BINARY],
+  [300, UrResult.ERROR_INVALID_BINARY],
   [500, UrResult.ERROR_INVALID_KERNEL_NAME],
   [701, UrResult.ERROR_OUT_OF_RESOURCES],
   [801, UrResult.ERROR_UNSUPPORTED_FEATURE],
@@ -60,13 +72,22 @@ const RESULTS = new Map([
   ),
 ]);
 
-type DriverArgument = number | bigint | string | ArrayBufferView | null;
+type DriverArgument = number | bigint | string | string[] | ArrayBufferView | null;
 
 /** The driver's functions. Each throws on an error, and returns false only for "not ready". */
 export type Driver = Record<keyof typeof SIGNATURES, (...args: DriverArgument[]) => boolean>;
 
+export class DriverError extends UrError {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(RESULTS.get(status) ?? UrResult.ERROR_ADAPTER_SPECIFIC, message);
+  }
+}
+
 export function loadDriver(): Driver {
-  let library;
+  let library: LibraryHandle;
   try {
     library = load(DRIVER_LIBRARY);
   } catch {
@@ -77,22 +98,37 @@ export function loadDriver(): Driver {
   }
   const getErrorString = library.func('int cuGetErrorString(int, _Out_ const char **)');
   const functions = Object.entries(SIGNATURES).map(([name, parameters]) => {
-    const call = library.func(`int ${name}(${parameters})`);
+    const call = bind(library, name, parameters);
     const checked = (...args: DriverArgument[]): boolean => {
-      const status = call(...args) as number;
+      const status = call(...args);
       if (status === SUCCESS || status === NOT_READY) return status === SUCCESS;
       const text = [''];
       getErrorString(status, text);
-      throw new UrError(
-        RESULTS.get(status) ?? UrResult.ERROR_ADAPTER_SPECIFIC,
-        `${name} failed: ${text[0]} (CUDA error ${status})`,
-      );
+      throw new DriverError(status, `${name} failed: ${text[0]} (CUDA error ${status})`);
     };
     return [name, checked];
   });
   const driver = Object.fromEntries(functions) as Driver;
   driver.cuInit(0);
   return driver;
+}
+
+/** Some functions came with CUDA 12.4. An older driver fails only where they are needed. */
+function bind(
+  library: LibraryHandle,
+  name: string,
+  parameters: string,
+): (...args: DriverArgument[]) => number {
+  try {
+    return library.func(`int ${name}(${parameters})`);
+  } catch {
+    return () => {
+      throw new UrError(
+        UrResult.ERROR_UNSUPPORTED_FEATURE,
+        `This needs a newer NVIDIA driver, with ${name}.`,
+      );
+    };
+  }
 }
 
 const word = new BigUint64Array(1);

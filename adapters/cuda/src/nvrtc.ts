@@ -3,7 +3,7 @@ import { load, type LibraryHandle } from 'koffi';
 import { UrError, UrResult } from '@tsycl/ur';
 import { outInt, outWord } from './driver';
 
-const OPTIONS = ['--std=c++17', '--disable-warnings'];
+const OWN_OPTIONS = ['--std=c++17', '--disable-warnings'];
 
 type Call = (...args: unknown[]) => number;
 
@@ -11,41 +11,80 @@ type Call = (...args: unknown[]) => number;
 export class Nvrtc {
   /** As the driver numbers its own: 12090 is 12.9. */
   readonly version: number;
-  private readonly library: LibraryHandle;
+  private library?: LibraryHandle;
 
   /** A driver loads only binaries from its own major version or an older one. */
-  constructor(newestMajorVersion = 13) {
-    this.library = findLibrary(newestMajorVersion);
+  constructor(private readonly newestMajorVersion = 13) {
     const minor = new Int32Array(1);
     const major = outInt((out) => this.bind('nvrtcVersion(void *, void *)')(out, minor));
     this.version = major * 1000 + minor[0] * 10;
   }
 
   get identity(): string {
-    return `nvrtc ${this.version} ${OPTIONS.join(' ')}`;
+    return `nvrtc ${this.version} ${OWN_OPTIONS.join(' ')}`;
   }
 
   /**
    * Compiles for a compute capability such as 90. The result is a cubin, or PTX for the driver to
-   * finish if the GPU is newer than this compiler.
+   * finish if the GPU is newer than this compiler. `options` replace those for generated code.
    */
-  compile(source: string, capability: number): Uint8Array {
-    const known = this.capabilities();
-    const native = known.includes(capability);
-    const nearest = known.findLast((candidate) => candidate < capability) ?? capability;
-    const options = [...OPTIONS, native ? `-arch=sm_${capability}` : `-arch=compute_${nearest}`];
+  compile(
+    source: string,
+    capability: number,
+    options: readonly string[] = OWN_OPTIONS,
+  ): Uint8Array {
+    return this.withProgram(source, (program) => {
+      const architecture = this.run(program, capability, options);
+      return this.output(program, architecture.startsWith('sm_') ? 'CUBIN' : 'PTX');
+    });
+  }
+
+  /** The symbol of the kernel that a C++ expression names. */
+  symbolOf(
+    expression: string,
+    source: string,
+    capability: number,
+    options: readonly string[],
+  ): string {
+    return this.withProgram(source, (program) => {
+      this.bind('nvrtcAddNameExpression(uint64, str)')(program, expression);
+      this.run(program, capability, options);
+      const symbol = [''];
+      this.bind('nvrtcGetLoweredName(uint64, str, _Out_ const char **)')(
+        program,
+        expression,
+        symbol,
+      );
+      return symbol[0];
+    });
+  }
+
+  unload(): void {
+    this.library?.unload();
+    this.library = undefined;
+  }
+
+  private withProgram<T>(source: string, use: (program: bigint) => T): T {
     const create = this.bind('nvrtcCreateProgram(void *, str, str, int, void *, void *)');
     const program = outWord((out) => create(out, source, 'kernel.cu', 0, null, null));
     try {
-      const compile = this.bind('nvrtcCompileProgram(uint64, int, const char **)');
-      if (compile(program, options.length, options) !== 0) {
-        const log = Buffer.from(this.output(program, 'ProgramLog').subarray(0, -1)).toString();
-        throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, log);
-      }
-      return this.output(program, native ? 'CUBIN' : 'PTX');
+      return use(program);
     } finally {
       this.bind('nvrtcDestroyProgram(void *)')(BigUint64Array.of(program));
     }
+  }
+
+  /** Returns the architecture that it compiled for. */
+  private run(program: bigint, capability: number, given: readonly string[]): string {
+    const known = this.capabilities();
+    const nearest = known.findLast((candidate) => candidate < capability) ?? capability;
+    const fitting = known.includes(capability) ? `sm_${capability}` : `compute_${nearest}`;
+    const chosen = /(?:-arch|--gpu-architecture)[= ](\w+)/.exec(given.join(' '))?.[1];
+    const options = chosen ? given : [...given, `-arch=${fitting}`];
+    const compile = this.bind('nvrtcCompileProgram(uint64, int, const char **)');
+    if (compile(program, options.length, options) === 0) return chosen ?? fitting;
+    const log = Buffer.from(this.output(program, 'ProgramLog').subarray(0, -1)).toString();
+    throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, log);
   }
 
   private capabilities(): Int32Array {
@@ -62,6 +101,7 @@ export class Nvrtc {
   }
 
   private bind(prototype: string): Call {
+    this.library ??= findLibrary(this.newestMajorVersion);
     return this.library.func(`int ${prototype}`);
   }
 }

@@ -65,7 +65,16 @@ export class CudaQueue {
     readonly device: CudaDevice,
     private readonly inOrder: boolean,
     private readonly profiling: boolean,
-  ) {}
+    private readonly borrowedStream?: bigint,
+  ) {
+    if (borrowedStream !== undefined) this.streams.push({ handle: borrowedStream });
+  }
+
+  /** An out-of-order queue has others besides. */
+  get firstStream(): bigint {
+    this.device.activate();
+    return (this.streams[0] ?? this.chooseStream([])).handle;
+  }
 
   enqueue(waitList: readonly CudaEvent[], issue: (stream: bigint) => void): CudaEvent {
     const { device } = this;
@@ -81,6 +90,7 @@ export class CudaQueue {
   }
 
   release(): void {
+    if (this.borrowedStream !== undefined) return;
     for (const stream of this.streams) this.device.activate().cuStreamDestroy_v2(stream.handle);
   }
 

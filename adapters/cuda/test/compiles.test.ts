@@ -1,9 +1,20 @@
 // With no GPU at hand, every kernel of the conformance suite is still emitted as CUDA and compiled.
-import { Nvrtc } from '@tsycl/adapter-cuda';
+import type { Nvrtc } from '@tsycl/adapter-cuda';
 import { KernelCompiler } from '@tsycl/compiler';
 import { conformance } from 'tsycl/conformance';
+import { describeNvrtc } from './describe-nvrtc';
 
-const H100 = { format: 'cuda', computeUnits: 132, localMemoryBytes: 49152, hasF64: true } as const;
+const H100 = {
+  format: 'cuda',
+  computeUnits: 132,
+  localMemoryBytes: 49152,
+  hasF64: true,
+  hasAtomic64: true,
+  hasNativeSubGroups: true,
+  subGroupSize: 32,
+  maxWorkGroupSize: 1024,
+  maxWorkItemSizes: [1024, 1024, 64],
+} as const;
 
 function compileAsCudaToo(nvrtc: Nvrtc) {
   const forCuda = new KernelCompiler(H100);
@@ -24,15 +35,7 @@ function compileAsCudaToo(nvrtc: Nvrtc) {
   afterAll(() => expect(compiled.size).toBeGreaterThan(0));
 }
 
-let nvrtc: Nvrtc | undefined;
-try {
-  nvrtc = new Nvrtc();
-} catch (error) {
-  if (process.env.CI) throw error;
-  process.stderr.write(`Skipping the CUDA compile check: ${(error as Error).message}\n`);
-  test.skip('needs NVRTC', () => {});
-}
-if (nvrtc) {
+describeNvrtc((nvrtc) => {
   compileAsCudaToo(nvrtc);
   conformance('reference', { required: true });
-}
+});
