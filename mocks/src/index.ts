@@ -1,11 +1,22 @@
 import type { Adapter } from '@tsycl/ur';
-import { DummyAdapter } from './dummy-adapter';
+import { createDummy } from './dummy-adapter';
 
-export { UrResult } from '@tsycl/ur';
+export { UrError, UrResult, writeAssertRecord, type AssertRecord } from '@tsycl/ur';
+export type * from './handles';
+export type { MockImage } from './images';
+export type { MockDeviceOptions, MockOptions, MockPlatformOptions } from './options';
 export { runForked, type ForkOptions, type ForkResult } from './run-forked';
-export { UrMock, type Callback, type CallParams } from './ur-mock';
+export {
+  UrMock,
+  type Call,
+  type Callback,
+  type CallParams,
+  type FinishedParams,
+  type InjectionOptions,
+  type MockEntryPoint,
+} from './ur-mock';
 
 /** The adapter that the backend name `mock` selects. */
 export function createAdapter(): Adapter {
-  return new DummyAdapter();
+  return createDummy({}).adapter as Adapter;
 }

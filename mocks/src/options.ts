@@ -1,0 +1,101 @@
+import type { Aspect, DeviceInfo, PlatformInfo } from '@tsycl/ur';
+import type { HandleTable } from './handle-table';
+import type { MockPlatform } from './handles';
+
+/** Any of a device's facts and limits. What is left out has the default. */
+export interface MockDeviceOptions extends Partial<Omit<DeviceInfo, 'aspects'>> {
+  /** A whole list, or changes to the default one, such as `{ fp64: false }`. */
+  aspects?: readonly Aspect[] | Partial<Record<Aspect, boolean>>;
+}
+
+export interface MockPlatformOptions extends Partial<PlatformInfo> {
+  /** A description of each device, or how many default ones there are. */
+  devices?: number | readonly MockDeviceOptions[];
+}
+
+export interface MockOptions {
+  platforms?: readonly MockPlatformOptions[];
+  /** Short for one platform with these devices. */
+  devices?: MockPlatformOptions['devices'];
+  /** Launches compute real results, through the reference adapter. */
+  execute?: boolean;
+  /** With `'manual'`, an event stays pending until the test completes it. */
+  events?: 'automatic' | 'manual';
+}
+
+const DEFAULT_PLATFORM: PlatformInfo = { name: 'Mock Platform', vendor: 'tsycl', version: '1' };
+
+const DEFAULT_DEVICE: Required<DeviceInfo> = {
+  name: 'Mock Device',
+  vendor: 'tsycl',
+  driverVersion: '1',
+  type: 'gpu',
+  aspects: [
+    'custom',
+    'fp64',
+    'atomic64',
+    'onlineCompiler',
+    'onlineLinker',
+    'queueProfiling',
+    'usmDeviceAllocations',
+    'usmHostAllocations',
+    'usmSharedAllocations',
+  ],
+  maxComputeUnits: 1,
+  maxWorkGroupSize: 1024,
+  maxWorkItemSizes: [1024, 1024, 64],
+  subGroupSize: 32,
+  globalMemSize: 2 ** 33,
+  localMemSize: 48 * 1024,
+  memBaseAddrAlign: 1024,
+  hostUnifiedMemory: false,
+  imageFormat: 'javascript',
+  buildIdentity: 'mock',
+  architecture: 'mock',
+};
+
+export function createPlatforms(options: MockOptions, handles: HandleTable): MockPlatform[] {
+  checkKeys(options, ['platforms', 'devices', 'execute', 'events'], 'a UrMock');
+  if (options.platforms && options.devices !== undefined) {
+    throw new TypeError('A UrMock takes platforms or devices, not both.');
+  }
+  if (!['automatic', 'manual', undefined].includes(options.events)) {
+    throw new TypeError(`The option events is 'automatic' or 'manual', not ${options.events}.`);
+  }
+  const platforms = options.platforms ?? [{ devices: options.devices }];
+  return platforms.map(({ devices = 1, ...info }) => {
+    checkKeys(info, [...Object.keys(DEFAULT_PLATFORM), 'devices'], 'a mock platform');
+    const list = typeof devices === 'number' ? Array<MockDeviceOptions>(devices).fill({}) : devices;
+    return handles.create('platform', {
+      info: withDefaults(DEFAULT_PLATFORM, info),
+      devices: list.map((each) => handles.create('device', { info: deviceInfo(each, options) })),
+    });
+  });
+}
+
+function deviceInfo(device: MockDeviceOptions, { execute }: MockOptions): DeviceInfo {
+  checkKeys(device, Object.keys(DEFAULT_DEVICE), 'a mock device');
+  const { aspects = {}, ...facts } = device;
+  const info = withDefaults(DEFAULT_DEVICE, facts);
+  if (execute && info.imageFormat !== 'javascript') {
+    throw new TypeError("A mock that executes needs the imageFormat 'javascript'.");
+  }
+  if (Array.isArray(aspects)) return { ...info, aspects };
+  const defaults = Object.fromEntries([info.type, ...info.aspects].map((name) => [name, true]));
+  const present = Object.entries({ ...defaults, ...aspects }).filter(([, has]) => has);
+  return { ...info, aspects: present.map(([name]) => name as Aspect) };
+}
+
+function withDefaults<T extends object>(defaults: T, given: Partial<T>): T {
+  const defined = Object.entries(given).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(defined) };
+}
+
+/** A misspelt option would otherwise be ignored in silence. */
+export function checkKeys(options: object, known: readonly string[], owner: string): void {
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new TypeError(
+    `Unknown option "${unknown}" for ${owner}. The options are ${known.join(', ')}.`,
+  );
+}
