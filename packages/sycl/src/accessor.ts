@@ -67,12 +67,12 @@ export class BufferAccessor extends Indexable {
     const linear = (indices: number[]): number =>
       indices.reduce((sum, index, d) => sum + index * strides[d], 0);
     const span = range.includes(0) ? 0 : linear(range.map((size) => size - 1)) + 1;
-    const { storage, start: base } = buffer[REGION];
+    const { storage, start: base, origin } = buffer[REGION];
     const start = base + (span > 0 ? linear(offset) * element.bytes : 0);
     const writes = mode !== 'read';
     // The rows of a narrower range have other elements between them, which must be kept.
     const discards = options.noInit === true && span === product(range);
-    this[REGION] = { storage, start, end: start + span * element.bytes, writes, discards };
+    this[REGION] = { storage, start, end: start + span * element.bytes, origin, writes, discards };
     this[ARRAY_VIEW] = { ...whole, extents: range, writable: writes };
     this.range = range;
     this.length = range[0];

@@ -25,6 +25,7 @@ import {
   type HostAccessor,
 } from './accessor';
 import { denseView, Indexable, type ArrayOf, type ElementOf } from './arrays';
+import { reinterpreted, subBufferOf, type Part } from './buffer-parts';
 import { checkOptions, elementOfType, ensure, show } from './checks';
 import { Event } from './event';
 import { Handler } from './handler';
@@ -50,7 +51,20 @@ interface BufferMembers<T extends TypedArray, D extends Dimensions> extends Asyn
   write(data: T): Event;
   /** Waits for conflicting commands, and gives the host the contents without a copy. */
   hostAccess(mode?: AccessMode, options?: AccessOptions<D>): Promise<HostAccessor<T, D>>;
-  /** Waits for the buffer's commands, writes back, and frees its memory. */
+  /**
+   * A contiguous part of the buffer, which shares its contents. To be used on a device, it must
+   * start at a multiple of the device's `memBaseAddrAlign` bits.
+   */
+  subBuffer(offset: Range<D>, range: Range<D>): Buffer<T, D>;
+  /** The same bytes with another element type or shape. By default it has one dimension. */
+  reinterpret<U extends TypedArray, R extends Range = number>(
+    type: TypedArrayConstructor<U>,
+    range?: R,
+  ): Buffer<U, DimensionsOf<R>>;
+  /**
+   * Waits for the buffer's commands, writes back, and frees its memory. Disposing a sub-buffer or
+   * a reinterpreted buffer waits too, and leaves the contents to the buffer that it came from.
+   */
   dispose(): Promise<void>;
 }
 
@@ -77,42 +91,56 @@ interface BufferConstructor {
 const DISPOSED = 'A buffer that was disposed';
 const collected = new FinalizationRegistry<Storage>((storage) => void storage.retire(DISPOSED));
 
+/** What a buffer that shares another's storage is made from. */
+class Share {
+  constructor(
+    readonly parent: object,
+    readonly part: Part,
+  ) {}
+}
+
 export const Buffer = class Buffer extends Indexable {
   readonly [ARRAY_VIEW]: ArrayView;
-  readonly [REGION]: Region;
   readonly range: readonly number[];
   readonly size: number;
   readonly length: number;
   protected readonly hostIndexingAdvice =
     'A Buffer cannot be indexed on the host. Use `await buffer.read()` or `await buffer.hostAccess()`.';
+  private readonly region: Region;
+  /** The buffer whose storage this one shares, and so keeps from being collected. */
+  private readonly parent?: object = undefined;
   private readonly writeBackTarget?: TypedArray = undefined;
   private disposal?: Promise<void> = undefined;
 
-  constructor(source: TypedArray | TypedArrayConstructor, shape?: Range | BufferOptions) {
+  constructor(source: TypedArray | TypedArrayConstructor | Share, shape?: Range | BufferOptions) {
     super();
-    const data = typeof source === 'function' ? undefined : source;
-    const element = data === undefined ? elementOfType(source) : elementOfArray(data);
-    ensure(
-      element,
-      () => `A Buffer is made from a typed array or a typed array class, not ${show(source)}.`,
-    );
-    const options = (data ? (shape ?? {}) : { range: shape }) as BufferOptions;
-    checkOptions(options, { range: 'any', writeBack: 'boolean' }, 'a Buffer');
-    this.range = toSizes(options.range ?? data?.length, "A buffer's range");
+    const { view, region } = source instanceof Share ? source.part : allocate(source, shape);
+    this[ARRAY_VIEW] = view;
+    this.region = region;
+    this.range = view.extents;
     this.size = product(this.range);
     this.length = this.range[0];
-    ensure(
-      !data || data.length === this.size,
-      () =>
-        `The range ${show(this.range)} has ${this.size} elements, but the array has ${data!.length}.`,
-    );
-    const storage = new Storage(this.size * element.bytes);
-    this[ARRAY_VIEW] = denseView(element, this.range);
-    this[REGION] = { storage, start: 0, end: storage.size };
-    collected.register(this, storage, this);
-    if (!data) return;
-    if (options.writeBack !== false) this.writeBackTarget = data;
-    this.write(data);
+    if (source instanceof Share) {
+      this.parent = source.parent;
+      return;
+    }
+    collected.register(this, region.storage, this);
+    if (typeof source === 'function') return;
+    if ((shape as BufferOptions | undefined)?.writeBack !== false) this.writeBackTarget = source;
+    this.write(source);
+  }
+
+  get [REGION](): Region {
+    ensure(!this.parent || !this.disposal, `${DISPOSED} can no longer be used.`);
+    return this.region;
+  }
+
+  subBuffer(offset: Range, range: Range): Buffer {
+    return new Buffer(new Share(this, subBufferOf(this.livePart(), offset, range)));
+  }
+
+  reinterpret(type: TypedArrayConstructor, range?: Range): Buffer {
+    return new Buffer(new Share(this, reinterpreted(this.livePart(), type, range)));
   }
 
   access(
@@ -166,11 +194,21 @@ export const Buffer = class Buffer extends Indexable {
   }
 
   dispose(): Promise<void> {
-    return (this.disposal ??= this.writeBackAndRetire());
+    return (this.disposal ??= this.parent ? this.waitForCommands() : this.writeBackAndRetire());
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  private livePart(): Part {
+    refuseIfRetired(this[REGION].storage);
+    return { view: this[ARRAY_VIEW], region: this.region };
+  }
+
+  private async waitForCommands(): Promise<void> {
+    const { storage, start, end } = this.region;
+    await Promise.all(storage.commandsOn(start, end).map((command) => command.settled()));
   }
 
   private async writeBackAndRetire(): Promise<void> {
@@ -188,6 +226,25 @@ export const Buffer = class Buffer extends Indexable {
     if (failure && !failure.delivered && !known) throw failure.deliver();
   }
 } as unknown as BufferConstructor;
+
+function allocate(source: TypedArray | TypedArrayConstructor, shape?: Range | BufferOptions): Part {
+  const data = typeof source === 'function' ? undefined : source;
+  const element = typeof source === 'function' ? elementOfType(source) : elementOfArray(data);
+  ensure(
+    element,
+    () => `A Buffer is made from a typed array or a typed array class, not ${show(source)}.`,
+  );
+  const options = (data ? (shape ?? {}) : { range: shape }) as BufferOptions;
+  checkOptions(options, { range: 'any', writeBack: 'boolean' }, 'a Buffer');
+  const range = toSizes(options.range ?? data?.length, "A buffer's range");
+  const size = product(range);
+  ensure(
+    !data || data.length === size,
+    () => `The range ${show(range)} has ${size} elements, but the array has ${data!.length}.`,
+  );
+  const storage = new Storage(size * element.bytes);
+  return { view: denseView(element, range), region: { storage, start: 0, end: storage.size } };
+}
 
 function submit(plan: () => Plan): Command {
   return withUserErrors(() => submitPlan(plan(), []));

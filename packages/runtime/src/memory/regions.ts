@@ -1,4 +1,5 @@
 import type { TypedArray } from '@tsycl/compiler';
+import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import { Storage, type Region } from './storage';
 
@@ -30,4 +31,13 @@ export function adoptStorage(storage: Storage): void {
 
 export function overlap(a: Region, b: Region): boolean {
   return a.storage === b.storage && Math.max(a.start, b.start) < Math.min(a.end, b.end);
+}
+
+/** SYCL's rule, kept on every device so that a program that runs on one runs on its like. */
+export function refuseIfMisaligned({ origin }: Region, { info }: Device): void {
+  if (!origin || (origin * 8) % info.memBaseAddrAlign === 0) return;
+  throw new SyclError(
+    'invalid',
+    `A sub-buffer that starts at byte ${origin} cannot be used on ${info.name}, which needs a multiple of ${info.memBaseAddrAlign / 8} bytes (its memBaseAddrAlign is ${info.memBaseAddrAlign} bits).`,
+  );
 }

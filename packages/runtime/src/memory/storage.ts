@@ -24,6 +24,8 @@ export interface Region {
   readonly storage: Storage;
   readonly start: number;
   readonly end: number;
+  /** If it was reached through a sub-buffer, the byte at which that starts. */
+  readonly origin?: number;
 }
 
 export interface StorageOptions {
@@ -81,6 +83,13 @@ export class Storage {
 
   hostBytes(start: number, end: number): Uint8Array {
     return new Uint8Array(this.host, start, end - start);
+  }
+
+  /** The latest commands to touch the bytes. Every earlier one is done once they are. */
+  commandsOn(start: number, end: number): Command[] {
+    return this.contents
+      .slice(start, end)
+      .flatMap(({ value: { writer, readers } }) => (writer ? [writer, ...readers] : readers));
   }
 
   /** Where the device's kernels find the bytes. */
