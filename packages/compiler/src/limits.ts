@@ -9,4 +9,6 @@ export const LIMITS = {
   listLength: 256,
   /** Bytes of all the typed arrays that a work-item creates. */
   privateBytes: 64 * 1024,
+  /** Of one `console.log`, counting objects and their fields. */
+  printedValues: 256,
 };

@@ -24,9 +24,9 @@ export function readLog(bytes: ArrayBufferLike, formats: readonly (readonly LogA
     if (argument.kind === 'fixed') return argument.value;
     if (argument.kind !== 'scalar') {
       const entries = argument.fields.map(([key, field]) => [key, take(field)]);
-      return argument.kind === 'list'
-        ? entries.map(([, value]) => value)
-        : Object.fromEntries(entries);
+      if (argument.kind === 'object') return Object.fromEntries(entries);
+      const values = entries.map(([, value]) => value);
+      return argument.kind === 'list' ? values : values.map(String).join('');
     }
     const { type } = argument;
     const [value] = new CARRIERS[type as MachineType].Array(bytes, cell++ * LOG_CELL_BYTES, 1);

@@ -1,4 +1,5 @@
 import { product } from '@tsycl/compiler';
+import type { SubGroup } from '@tsycl/compiler/kernel-library';
 import type { ErrorCode } from '@tsycl/runtime';
 import type { DeviceInfo } from '@tsycl/ur';
 import { ensure, show } from './checks';
@@ -30,6 +31,7 @@ export interface Group {
 /** A work-item of an ND-range. */
 export interface NdItem extends Group {
   readonly group: Group;
+  readonly subGroup: SubGroup;
   globalId(dimension?: number): number;
   globalRange(dimension?: number): number;
   globalLinearId(): number;

@@ -14,6 +14,8 @@ interface Step {
   /** If set, `expected` is the value itself. Otherwise it is the value's signature. */
   exact: boolean;
   expected: unknown;
+  /** If set, the first slot that holds this very value. */
+  firstSlot?: Slot;
 }
 
 export const ROOT: Slot = 0;
@@ -30,6 +32,7 @@ export class CapturePlan {
       const value = step.fixed ? step.expected : take(step, values[step.owner], reader);
       if (!Object.is(step.exact ? value : signatureOf(value), step.expected)) return undefined;
       values.push(value);
+      if (step.firstSlot && values.indexOf(value) !== step.firstSlot) return undefined;
     }
     return values;
   }
@@ -39,6 +42,7 @@ export class CapturePlan {
 export class CaptureRecorder {
   readonly values: unknown[];
   private readonly steps: Step[] = [];
+  private readonly library = new Set<Slot>();
   private readonly slots = new Map<string, Slot>();
 
   /** `frozen` is given for a named kernel. */
@@ -54,17 +58,33 @@ export class CaptureRecorder {
     const key = `${kind} ${owner} ${name}`;
     let slot = this.slots.get(key);
     if (slot === undefined) {
-      const value = take({ kind, name }, this.values[owner], fixed ? this.frozen! : this.live);
+      const value = take({ kind, name }, this.values[owner], (fixed && this.frozen) || this.live);
       const expected = fixed ? value : signatureOf(value);
       slot = this.steps.push({ kind, owner, name, fixed, exact: fixed, expected });
       this.values.push(value);
       this.slots.set(key, slot);
+      if (this.library.has(owner)) this.library.add(slot);
     }
     return slot;
   }
 
   isFixed(slot: Slot): boolean {
-    return slot !== ROOT && this.steps[slot - 1].fixed;
+    return this.library.has(slot) || (slot !== ROOT && this.steps[slot - 1].fixed);
+  }
+
+  /** What tsycl's own functions refer to never changes, so later launches need not read it. */
+  markAsLibrary(slot: Slot): void {
+    this.pin(slot);
+    this.library.add(slot);
+  }
+
+  isLibrary(slot: Slot): boolean {
+    return this.library.has(slot);
+  }
+
+  /** Makes the compiled code depend on which earlier slot, if any, has the same value. */
+  firstSlotOf(slot: Slot): Slot {
+    return (this.steps[slot - 1].firstSlot = this.values.indexOf(this.values[slot]));
   }
 
   /** Makes the compiled code depend on the slot's very value. */

@@ -65,7 +65,10 @@ export interface ArrayVariable {
 export type LogArgument =
   | { readonly kind: 'scalar'; readonly type: Type }
   | { readonly kind: 'fixed'; readonly value?: string | null }
-  | { readonly kind: 'list' | 'object'; readonly fields: readonly [string, LogArgument][] };
+  | {
+      readonly kind: 'list' | 'object' | 'template';
+      readonly fields: readonly [string, LogArgument][];
+    };
 
 export const MATH_FUNCTIONS = [
   'acos',

@@ -53,13 +53,7 @@ export function writeElement(
   value: Value,
 ): void {
   const { array } = target;
-  if (!target.writable) {
-    lowering.refuse(
-      `${array.name} is written, but its accessor has the mode 'read'.`,
-      "Ask for 'write' or 'readWrite' access.",
-      'accessor',
-    );
-  }
+  refuseIfReadOnly(lowering, target);
   if (target.extents.length > 1) {
     lowering.refuse(
       `This assigns to a whole row of ${array.name}.`,
@@ -77,6 +71,15 @@ export function writeElement(
     index: offsetOf(lowering, target, subscript),
     own,
   });
+}
+
+export function refuseIfReadOnly(lowering: Lowering, { array, writable }: ArrayValue): void {
+  if (writable) return;
+  lowering.refuse(
+    `${array.name} is written, but its accessor has the mode 'read'.`,
+    "Ask for 'write' or 'readWrite' access.",
+    'accessor',
+  );
 }
 
 /** `new Float32Array(4)` or `new Float32Array([a, b])`: an array private to the work-item. */
@@ -113,7 +116,7 @@ export function sourceTypeOf(element: Element): 'number' | 'bigint' {
   return isBig(element.type) ? 'bigint' : 'number';
 }
 
-function offsetOf(lowering: Lowering, value: ArrayValue, subscript: Expression): Expression {
+export function offsetOf(lowering: Lowering, value: ArrayValue, subscript: Expression): Expression {
   const { array, extents, strides, subscripts, offset } = value;
   const subject = array.name + '[…]'.repeat(subscripts.length);
   const index = checkedIndex(lowering, subject, subscript, extents[0]);

@@ -5,7 +5,10 @@ import { elementOfConstructor, type Element } from '../ir/elements';
 import { MATH_FUNCTIONS, type Expression, type Operator } from '../ir/nodes';
 import { newPrivateArray } from './arrays';
 import { assertBuiltin } from './asserts';
+import { ATOMIC_FUNCTIONS } from './atomics';
 import { newList } from './cells';
+import { COLLECTIVES } from './collectives';
+import { consoleBuiltin } from './console';
 import type { Lowering } from './context';
 import { knownNumber } from './host-values';
 import {
@@ -26,10 +29,9 @@ import {
   scalar,
   UNDEFINED,
   type Builtin,
+  type Implementation,
   type Value,
 } from './values';
-
-type Implementation = (lowering: Lowering, args: readonly Value[]) => Value;
 
 /** A function of a fixed count of numbers. */
 function numeric(arity: number, build: (...operands: Expression[]) => Expression): Implementation {
@@ -121,7 +123,7 @@ const FUNCTIONS = new Map<unknown, Implementation>([
     (lowering) =>
       lowering.refuse(
         'A kernel cannot use Math.random.',
-        "Fill an array on the host, or hash the work-item's id.",
+        'Use sycl.randomStream(seed, id), which gives the same numbers on every device.',
       ),
   ],
   [device.f32, direct('toF32')],
@@ -153,14 +155,21 @@ const NAMESPACES = new Map<unknown, string>([
   [Math, 'Math'],
   [Number, 'Number'],
   [BigInt, 'BigInt'],
+  [Atomics, 'Atomics'],
+  [device.atomic, 'sycl.atomic'],
 ]);
+
+/** These tables are read late, because the modules of lowering import each other. */
+function groupFunction(host: unknown): Implementation | undefined {
+  return [...ATOMIC_FUNCTIONS, ...COLLECTIVES].find(([known]) => known === host)?.[1];
+}
 
 export function builtinFor(lowering: Lowering, host: unknown): Builtin | undefined {
   const element = elementOfConstructor(host);
   if (element) return typedArrayConstructor(lowering, element);
-  const assert = assertBuiltin(lowering, host);
-  if (assert) return assert;
-  const implementation = FUNCTIONS.get(host);
+  const special = assertBuiltin(lowering, host) ?? consoleBuiltin(lowering, host);
+  if (special) return special;
+  const implementation = FUNCTIONS.get(host) ?? groupFunction(host);
   const namespace = NAMESPACES.get(host);
   if (!implementation && !namespace) return undefined;
   return {

@@ -48,6 +48,7 @@ function inline(lowering: Lowering, callee: Closure | HostFunction, args: readon
         callee.slot,
         functionName(lowering, callee),
       );
+  if (lowering.captures.isLibrary(frame.slot)) frame.shownAs = lowering.builder.span;
   const node = local ? callee.node : frame.source.node;
   const caller = lowering.frame;
   lowering.frame = frame;

@@ -18,6 +18,8 @@ export interface JumpTarget {
 /** One inlined call of a function. */
 export class Frame {
   readonly jumpTargets: JumpTarget[] = [];
+  /** In tsycl's own functions, the user's call, to which everything is put down. */
+  shownAs?: Span;
   onReturn!: (value: Value) => void;
   private readonly values = new Map<Binding, Value | Cell>();
 
@@ -38,6 +40,7 @@ export class Frame {
   }
 
   spanOf(node: Node): Span {
+    if (this.shownAs) return this.shownAs;
     const { origin } = this.source;
     return { slot: this.slot, start: node.start - origin, end: node.end - origin };
   }

@@ -2,9 +2,13 @@
 import { arrayViewOf, type ArrayView } from '../capture/array-view';
 import { constant, product, read } from '../ir/build';
 import type { Expression, Slot } from '../ir/nodes';
+import * as library from '../kernel-library';
+import { HALF } from '../kernel-library/half';
+import { PackedArray } from '../kernel-library/packed-array';
 import { LIMITS } from '../limits';
 import { builtinFor } from './builtins';
 import type { Lowering } from './context';
+import { packedArray } from './packed-arrays';
 import {
   NULL,
   scalar,
@@ -13,6 +17,8 @@ import {
   type RecordValue,
   type Value,
 } from './values';
+
+const LIBRARY = new Set<unknown>([...Object.values(library), HALF]);
 
 export function hostValue(lowering: Lowering, slot: Slot, name: string): Value {
   let value = lowering.hostValues.get(slot);
@@ -88,6 +94,9 @@ function classify(lowering: Lowering, slot: Slot, name: string): Value {
     captures.pin(slot);
     return builtin;
   }
+  if (LIBRARY.has(value)) captures.markAsLibrary(slot);
+  if (value instanceof PackedArray)
+    return packedArray(lowering, { kind: 'hostObject', slot, name });
   switch (typeof value) {
     case 'number':
     case 'boolean':
@@ -106,6 +115,9 @@ function classify(lowering: Lowering, slot: Slot, name: string): Value {
     case 'object': {
       if (value === null) return NULL;
       const view = arrayViewOf(value);
+      // A local accessor is its own memory, however many names lead to it.
+      const first = view?.space === 'local' ? captures.firstSlotOf(slot) : slot;
+      if (first !== slot) return hostValue(lowering, first, name);
       return view ? arrayValue(lowering, slot, name, view) : { kind: 'hostObject', slot, name };
     }
     default: {

@@ -14,6 +14,9 @@ export function readMember(lowering: Lowering, object: Value, key: Value): Value
   if (object.kind === 'array' && key.kind === 'scalar') {
     return readElement(lowering, object, toSubscript(lowering, key));
   }
+  if (object.kind === 'builtin' && object.elements && key.kind === 'scalar') {
+    return object.elements.read(toSubscript(lowering, key));
+  }
   if (name === undefined) return readChosenElement(lowering, object, toSubscript(lowering, key));
   const member = namedMember(lowering, object, name);
   if (member) return member;
@@ -26,6 +29,12 @@ export function readMember(lowering: Lowering, object: Value, key: Value): Value
 export function writeMember(lowering: Lowering, object: Value, key: Value, value: Value): void {
   if (object.kind === 'array' && key.kind === 'scalar') {
     return writeElement(lowering, object, toSubscript(lowering, key), value);
+  }
+  if (object.kind === 'builtin' && object.elements && key.kind === 'scalar') {
+    return object.elements.write(toSubscript(lowering, key), value);
+  }
+  if (object.kind === 'builtin' && object.fields && key.kind === 'text') {
+    return object.fields.write(key.text, value);
   }
   if (object.kind !== 'record') {
     lowering.refuse(
@@ -59,9 +68,18 @@ export function elementsOf(lowering: Lowering, list: Value): Value[] {
   );
 }
 
+export function isList(lowering: Lowering, value: Value): boolean {
+  return value.kind === 'record'
+    ? value.isList
+    : value.kind === 'hostObject' && isHostList(lowering, value);
+}
+
 export function entriesOf(lowering: Lowering, object: Value): [string, Value][] {
   if (object.kind === 'record') return [...object.fields];
   if (object.kind === 'hostObject') return hostEntries(lowering, object);
+  if (object.kind === 'builtin' && object.fields) {
+    return object.fields.names.map((name) => [name, object.member!(name)!]);
+  }
   return lowering.refuse(
     `Expected an object, but this is ${describe(object)}.`,
     'Name each field.',

@@ -150,6 +150,10 @@ function lowerForOf(lowering: Lowering, node: ast.ForOfStatement, names: string[
       iterate(readElement(lowering, iterable, index), exit),
     );
   }
+  if (iterable.kind === 'builtin' && iterable.elements) {
+    const { length, read } = iterable.elements;
+    return builder.repeat(length, (index, exit) => iterate(read(index), exit));
+  }
   builder.block((exit) => {
     for (const element of elementsOf(lowering, iterable)) iterate(element, exit);
   });

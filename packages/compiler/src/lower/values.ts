@@ -1,6 +1,7 @@
 /** What a JavaScript expression stands for while it is lowered. Only scalars exist at run time. */
 import type { CallExpression, Function as FunctionNode } from 'acorn';
-import type { ArrayVariable, Expression, Slot, Span } from '../ir/nodes';
+import type { ArrayVariable, Expression, GroupScope, Slot, Span } from '../ir/nodes';
+import type { Lowering } from './context';
 import type { Frame } from './frame';
 
 export interface Scalar {
@@ -65,6 +66,34 @@ export interface Builtin {
   readonly lowerCall?: (node: CallExpression) => Value;
   readonly construct?: (args: readonly Value[]) => Value;
   readonly member?: (name: string) => Value | undefined;
+  /** Of a struct in an array. */
+  readonly fields?: {
+    readonly names: readonly string[];
+    write(name: string, value: Value): void;
+  };
+  /** Of an array of structs or f16s. */
+  readonly elements?: {
+    readonly length: Expression;
+    read(subscript: Expression): Value;
+    write(subscript: Expression, value: Value): void;
+  };
+  /** Of a work-group or a sub-group. */
+  readonly team?: Team;
+}
+
+export type Implementation = (lowering: Lowering, args: readonly Value[]) => Value;
+
+/** The items that take part in a group algorithm. */
+export interface Team {
+  readonly scope: GroupScope;
+  /** This item's linear id among them. */
+  readonly lane: Expression;
+  readonly size: Expression;
+  readonly maxSize: number;
+  /** Which sub-group of its work-group it is, or 0. */
+  readonly position: Expression;
+  /** Of a work-group: its sub-groups. */
+  readonly inner?: Team;
 }
 
 /** A string, which can be a property key and nothing else. */

@@ -4,7 +4,7 @@ import type { Expression, Variable, WorkItemIds } from '../ir/nodes';
 import type { Lowering } from './context';
 import { knownNumber } from './host-values';
 import { apply, toScalar } from './operators';
-import { builtinFunction, scalar, UNDEFINED, type Builtin, type Value } from './values';
+import { builtinFunction, scalar, UNDEFINED, type Builtin, type Team, type Value } from './values';
 
 export function idTuple(lowering: Lowering, ids: readonly Variable[]): Value {
   const fields = new Map(ids.map((id, dimension) => [String(dimension), scalar(read(id))]));
@@ -46,6 +46,17 @@ export function ndItem(
         apply('add', 'number', apply('mul', 'number', outer, sizes[d]), index),
       ),
     );
+  const size = product(localSizes);
+  const lane = linear(localIds, localRange)().expression;
+  const inner = subGroupTeam(lane, size, lowering.options.subGroupSize ?? 1);
+  const team: Team = {
+    scope: 'group',
+    lane,
+    size: constant(size),
+    maxSize: size,
+    position: constant(0),
+    inner,
+  };
   const shared = {
     localId: perDimension(localIds),
     groupId: perDimension(groupIds),
@@ -53,20 +64,53 @@ export function ndItem(
     groupRange: perDimension(groupRange),
     localLinearId: linear(localIds, localRange),
     groupLinearId: linear(groupIds, groupRange),
-    localLinearRange: () => scalar(constant(product(localSizes))),
-    barrier: () => {
-      lowering.builder.emit({ kind: 'barrier' });
-      return UNDEFINED;
-    },
+    localLinearRange: () => scalar(team.size),
+    barrier: () => barrier(lowering, team),
   };
-  const group = objectOf('the work-group', shared);
+  const group = { ...objectOf('the work-group', shared), team };
+  const groups = new Map([
+    ['group', group],
+    ['subGroup', subGroup(lowering, inner, size)],
+  ]);
   const item = objectOf('the work-item', {
     ...shared,
     globalId: perDimension(globalIds),
     globalRange: perDimension(globalRange),
     globalLinearId: linear(globalIds, globalRange),
   });
-  return { ...item, member: (name) => (name === 'group' ? group : item.member!(name)) };
+  return { ...item, team, member: (name) => groups.get(name) ?? item.member!(name) };
+}
+
+function subGroupTeam(localId: Expression, groupSize: number, maxSize: number): Team {
+  const width = constant(maxSize);
+  const position = apply('trunc', 'number', apply('div', 'number', localId, width));
+  const left = apply('sub', 'number', constant(groupSize), apply('mul', 'number', position, width));
+  return {
+    scope: 'subGroup',
+    lane: apply('rem', 'number', localId, width),
+    size: groupSize % maxSize === 0 ? width : apply('min', 'number', left, width),
+    maxSize,
+    position,
+  };
+}
+
+function subGroup(lowering: Lowering, team: Team, groupSize: number): Builtin {
+  const methods = {
+    localId: () => scalar(team.lane),
+    localLinearId: () => scalar(team.lane),
+    localRange: () => scalar(team.size),
+    localLinearRange: () => scalar(team.size),
+    maxLocalRange: () => scalar(constant(team.maxSize)),
+    groupId: () => scalar(team.position),
+    groupRange: () => scalar(constant(Math.ceil(groupSize / team.maxSize))),
+    barrier: () => (team.maxSize > 1 ? barrier(lowering, team) : UNDEFINED),
+  };
+  return { ...objectOf('the sub-group', methods), team };
+}
+
+function barrier(lowering: Lowering, { scope }: Team): Value {
+  lowering.builder.emit({ kind: 'barrier', scope });
+  return UNDEFINED;
 }
 
 export function objectOf(name: string, methods: Record<string, Builtin['call']>): Builtin {

@@ -25,8 +25,16 @@ export function refuseIfUnsupported(kernel: Kernel, target: Target): void {
       'kernel_not_supported',
     );
   }
-  if (target.hasF64) return;
   forEachStatement(allCode(kernel), (statement) => {
+    if (statement.kind === 'atomic' && statement.array.element.bytes === 8 && !target.hasAtomic64) {
+      throw new Refusal(
+        statement.span,
+        'This is a 64-bit atomic, and the device lacks the atomic64 aspect.',
+        'Use an array of 32-bit elements.',
+        'kernel_not_supported',
+      );
+    }
+    if (target.hasF64) return;
     let needsF64 = targetOf(statement)?.type === 'f64';
     for (const root of expressionsOf(statement)) {
       forEachExpression(root, ({ type }) => (needsF64 ||= type === 'f64'));
