@@ -15,6 +15,7 @@ import {
   type Region,
   type Storage,
 } from '@tsycl/runtime';
+import type { NativeHandle } from '@tsycl/ur';
 import { denseView, Indexable, type Array1, type ElementOf } from './arrays';
 import { elementOfType, ensure, show } from './checks';
 import { Queue } from './queue';
@@ -69,13 +70,25 @@ export function mallocDevice<T extends TypedArray>(
   length: number,
   queue: Queue,
 ): DeviceMemory<T> {
-  const element = checkRequest(type, length, queue);
-  const storage = withUserErrors(() =>
-    allocateOnDevice(queue.device.native, length * element.bytes),
+  return deviceMemory(type, length, queue);
+}
+
+/**
+ * Uses memory that a driver allocated on the queue's device, with the contents that it has.
+ * `free` leaves the driver's memory alone, which must last until the commands on it are done.
+ */
+export function makeDeviceMemory<T extends TypedArray>(
+  native: NativeHandle,
+  type: TypedArrayConstructor<T>,
+  length: number,
+  queue: Queue,
+): DeviceMemory<T> {
+  ensure(
+    native && ['bigint', 'object'].includes(typeof native),
+    () => `makeDeviceMemory() takes a native handle first, not ${show(native)}.`,
   );
-  const memory = new DeviceArray(element, { storage, start: 0, end: storage.size });
-  collected.register(memory, storage);
-  return memory as unknown as DeviceMemory<T>;
+  ensure(length !== 0, 'Memory made from a native handle cannot be empty.');
+  return deviceMemory(type, length, queue, native);
 }
 
 /** Allocates zeros on the host, where the queue's device can reach them without a copy. */
@@ -110,6 +123,21 @@ export function free(memory: DeviceMemory | TypedArray): void {
   );
   ensure(!region.storage.retiredAs, 'This memory was freed already.');
   void region.storage.retire(FREED);
+}
+
+function deviceMemory<T extends TypedArray>(
+  type: TypedArrayConstructor<T>,
+  length: number,
+  queue: Queue,
+  native?: NativeHandle,
+): DeviceMemory<T> {
+  const element = checkRequest(type, length, queue);
+  const storage = withUserErrors(() =>
+    allocateOnDevice(queue.device.native, length * element.bytes, native),
+  );
+  const memory = new DeviceArray(element, { storage, start: 0, end: storage.size });
+  collected.register(memory, storage);
+  return memory as unknown as DeviceMemory<T>;
 }
 
 function mallocVisible<T extends TypedArray>(

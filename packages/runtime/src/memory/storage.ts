@@ -35,6 +35,8 @@ export interface StorageOptions {
   readonly usm?: { readonly platform: Platform; readonly memory: MemoryHandle };
   /** The device on which the data lives, even if that device could work on host memory. */
   readonly home?: Device;
+  /** Memory of `home` that the user made, and may change natively, so it is never copied. */
+  readonly adopted?: MemoryHandle;
 }
 
 /** The bytes behind a buffer, a USM allocation or an ArrayBuffer, and their copies on devices. */
@@ -47,7 +49,8 @@ export class Storage {
 
   private hostBuffer?: ArrayBufferLike;
   private readonly blocks = new Map<Device, Block>();
-  private readonly hostHandles = new Map<Device, MemoryHandle>();
+  /** Memory that is not the pool's: the host's own bytes, or what was adopted. */
+  private readonly deviceHandles = new Map<Device, MemoryHandle>();
   private users = 0;
   private readonly idleListeners: (() => void)[] = [];
 
@@ -56,7 +59,10 @@ export class Storage {
     readonly options: StorageOptions = {},
   ) {
     this.hostBuffer = options.borrowed;
-    this.contents = new IntervalMap<Contents>(size, { readers: [], copies: [] }, (contents) => ({
+    const { home, adopted } = options;
+    if (adopted) this.deviceHandles.set(home!, adopted);
+    const copies = adopted ? [{ location: home! }] : [];
+    this.contents = new IntervalMap<Contents>(size, { readers: [], copies }, (contents) => ({
       ...contents,
       readers: [...contents.readers],
       copies: [...contents.copies],
@@ -94,8 +100,14 @@ export class Storage {
 
   /** Where the device's kernels find the bytes. */
   locationFor(device: Device): Location {
-    const { usm, home } = this.options;
+    const { usm, home, adopted } = this.options;
     if (home === device) return device;
+    if (adopted) {
+      throw new SyclError(
+        'invalid',
+        `Memory made from a native handle can be used only on its own device, ${home!.info.name}.`,
+      );
+    }
     return device.info.hostUnifiedMemory || usm?.platform === device.platform ? 'host' : device;
   }
 
@@ -103,19 +115,19 @@ export class Storage {
   memoryOn(device: Device): MemoryHandle {
     const { usm } = this.options;
     if (usm?.platform === device.platform) return usm.memory;
-    if (this.locationFor(device) === device) {
+    if (this.locationFor(device) === device && !this.options.adopted) {
       if (!this.blocks.has(device)) this.blocks.set(device, device.pool.take(this.size));
       return this.blocks.get(device)!.memory;
     }
-    if (!this.hostHandles.has(device)) {
+    if (!this.deviceHandles.has(device)) {
       const { adapter, context, handle } = device;
       const host = this.size > 0 ? this.hostBytes(0, this.size) : new Uint8Array(8);
-      this.hostHandles.set(
+      this.deviceHandles.set(
         device,
         adapter.memBufferCreate({ context, device: handle, size: host.length, host }),
       );
     }
-    return this.hostHandles.get(device)!;
+    return this.deviceHandles.get(device)!;
   }
 
   /** Keeps its memory until the matching `unuse`. */
@@ -150,14 +162,14 @@ export class Storage {
           () =>
             device.pool.giveBack(block),
       ),
-      ...[...this.hostHandles].map(
+      ...[...this.deviceHandles].map(
         ([device, memory]) =>
           () =>
             device.adapter.memRelease({ memory }),
       ),
     ];
     this.blocks.clear();
-    this.hostHandles.clear();
+    this.deviceHandles.clear();
     for (const release of releases) {
       try {
         release();

@@ -1,4 +1,4 @@
-import type { MemoryHandle } from '@tsycl/ur';
+import type { MemoryHandle, NativeHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import { adoptStorage } from './regions';
@@ -17,7 +17,13 @@ const collected = new FinalizationRegistry<{ device: Device; memory: MemoryHandl
   ({ device, memory }) => device.releaseHostVisible(memory),
 );
 
-export function allocateOnDevice(device: Device, size: number): Storage {
+/** With `native`, the storage is that memory of the driver's, with the contents that it has. */
+export function allocateOnDevice(device: Device, size: number, native?: NativeHandle): Storage {
+  if (native !== undefined) {
+    const adopt = device.require('memBufferCreateWithNativeHandle', 'adopt native memory');
+    const adopted = adopt({ context: device.context, device: device.handle, native, size });
+    return new Storage(size, { home: device, adopted });
+  }
   requireAspect(device, 'usmDeviceAllocations');
   const storage = new Storage(size, { home: device });
   storage.memoryOn(device);
