@@ -58,8 +58,11 @@ class CEmitter extends CPrinter {
     const claim =
       '!*(volatile int *)record && __sync_bool_compare_and_swap((int *)record, 0, site)';
     const report = reportFunction('static __attribute__((cold, noinline))', '', claim);
-    const groupSize = product(kernel.shape.localRange ?? []);
-    const itemsPerShare = contains(kernel.body, 'loop') ? 1 : MIN_SIMPLE_ITEMS_PER_SHARE;
+    const itemsPerGroup = Math.max(
+      contains(kernel.body, 'loop') ? 1 : MIN_SIMPLE_ITEMS_PER_SHARE,
+      product(kernel.shape.localRange ?? []),
+    );
+    const maxGroups = target.computeUnits * SHARES_PER_THREAD;
     return {
       source: this.source([
         '#include <math.h>',
@@ -70,10 +73,10 @@ class CEmitter extends CPrinter {
       parameters,
       sites,
       geometry(range) {
-        const worthwhile = Math.ceil(product(range) / Math.max(itemsPerShare, groupSize));
-        const partialCount = Math.min(worthwhile, target.computeUnits * SHARES_PER_THREAD);
+        const partialCount = Math.min(Math.ceil(product(range) / itemsPerGroup), maxGroups);
         return { ...sharesAsGeometry(partialCount), partialCount };
       },
+      layout: { kind: 'linear', localSize: [1, 1, 1], itemsPerGroup, maxGroups },
       finish: reduces ? { ...sharesAsGeometry(1), entry: `${entry}_finish` } : undefined,
     };
   }

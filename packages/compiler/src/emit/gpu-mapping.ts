@@ -1,5 +1,5 @@
 /** How a kernel's work-items are laid onto a GPU's grid. */
-import type { Geometry, Image } from '../image';
+import type { Geometry, Image, Layout } from '../image';
 import { product } from '../ir/build';
 import type { Kernel } from '../ir/nodes';
 import { contains, forEachStatement } from '../ir/walk';
@@ -31,6 +31,7 @@ export interface GpuMapping {
   /** Positions in the flattened range, and a stride past them, fit an i32. */
   readonly narrow: boolean;
   readonly geometry: Image['geometry'];
+  readonly layout?: Layout;
 }
 
 export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptions): GpuMapping {
@@ -48,7 +49,11 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
       const blocks = fastestFirst(range).map((size, axis) => size / block[axis]);
       return launch(fitsGrid ? blocks : [product(blocks), 1, 1], block);
     };
-    return { ...base, threads: product(block), linear: !fitsGrid, geometry };
+    const threads = product(block);
+    const layout: Layout = fitsGrid
+      ? { kind: 'exact', localSize: block }
+      : { kind: 'linear', localSize: block, itemsPerGroup: threads, maxGroups: MAX_BLOCKS[0] };
+    return { ...base, threads, linear: !fitsGrid, geometry, layout: reduces ? undefined : layout };
   }
   if (dimensions > 1 && fitsGrid && !reduces) {
     return { ...base, linear: false, geometry: (range) => coverWithBlocks(range, threads) };
@@ -65,7 +70,13 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
     const blocks = Math.min(tiles, reduces ? enough : Infinity, MAX_BLOCKS[0]);
     return launch([blocks, 1, 1], [threads, 1, 1]);
   };
-  return { ...base, linear: true, itemsPerThread, geometry };
+  const layout: Layout = {
+    kind: 'linear',
+    localSize: [threads, 1, 1],
+    itemsPerGroup: threads * itemsPerThread,
+    maxGroups: MAX_BLOCKS[0],
+  };
+  return { ...base, linear: true, itemsPerThread, geometry, layout: reduces ? undefined : layout };
 }
 
 function isShort({ body }: Kernel): boolean {

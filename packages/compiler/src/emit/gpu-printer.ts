@@ -65,6 +65,7 @@ export abstract class GpuPrinter extends CPrinter {
       parameters,
       sites,
       geometry: mapping.geometry,
+      layout: mapping.layout,
       finish: reduces ? { ...oneBlock, entry: `${entry}_finish` } : undefined,
     };
   }

@@ -236,6 +236,12 @@ export interface Reduction {
   readonly nativeOperator?: string;
 }
 
+export interface Declaration {
+  readonly name: string;
+  readonly functionName: string;
+  readonly variable: Variable;
+}
+
 export interface Kernel {
   readonly name: string;
   readonly shape: Shape;
@@ -247,6 +253,8 @@ export interface Kernel {
   readonly arrays: readonly ArrayVariable[];
   readonly body: Statement[];
   readonly reductions: readonly Reduction[];
+  /** Source level only: what the user's own names for scalars stand for. */
+  readonly declarations: readonly Declaration[];
 }
 
 export type Precision = 'f32' | 'f64';

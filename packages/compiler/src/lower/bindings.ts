@@ -65,11 +65,19 @@ export function define(lowering: Lowering, binding: Binding, value: Value): void
     if (value.kind === 'array' && value.array.space === 'private') {
       Object.assign(value.array, { name: value.array.name.replace(/^\w+Array$/, binding.name) });
     }
-    return lowering.frame.define(binding, keep(lowering, value, binding.name));
+    const kept = keep(lowering, value, binding.name);
+    noteName(lowering, binding, () => kept);
+    return lowering.frame.define(binding, kept);
   }
   const cell = new Cell(lowering, binding.name);
+  noteName(lowering, binding, () => cell.storage);
   cell.assign(value);
   lowering.frame.define(binding, cell);
+}
+
+function noteName(lowering: Lowering, { name }: Binding, held: () => Value | undefined): void {
+  const { functionName, shownAs } = lowering.frame;
+  if (!shownAs) lowering.names.push({ name, functionName, held });
 }
 
 function bindName(lowering: Lowering, identifier: Identifier, value: Value, mode: BindMode): void {

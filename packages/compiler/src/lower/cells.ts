@@ -13,7 +13,7 @@ import { describe, scalar, type RecordValue, type Value } from './values';
 /** A place that may be assigned on several paths: a variable, or the result of a choice. */
 export class Cell {
   readonly kind = 'cell';
-  private storage?: Value;
+  storage?: Value;
   private heldOther = false;
 
   constructor(

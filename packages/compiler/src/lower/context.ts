@@ -12,6 +12,8 @@ import type { RecordValue, Value } from './values';
 export class Lowering {
   readonly builder = new Builder();
   readonly records: RecordValue[] = [];
+  /** Each gives its value once the kernel is lowered. */
+  readonly names: { name: string; functionName: string; held: () => Value | undefined }[] = [];
   readonly hostValues = new Map<Slot, Value>();
   /** The functions being inlined, outermost first. */
   readonly callStack: unknown[] = [];

@@ -1,7 +1,7 @@
 import type { AnyFunction } from '../capture/inspector';
 import { ROOT, type CaptureRecorder } from '../capture/plan';
 import { read } from '../ir/build';
-import type { Kernel, Shape, Variable } from '../ir/nodes';
+import type { Declaration, Kernel, Shape, Variable } from '../ir/nodes';
 import { parseFunction } from '../parse/parse-function';
 import { callValue } from './calls';
 import { refuseLostAliasing } from './cells';
@@ -82,5 +82,33 @@ export function lowerKernel(captures: CaptureRecorder, options: LoweringOptions)
   refuseLostAliasing(lowering);
   const { inputs, arrays } = builder;
   const name = options.name ?? 'kernel';
-  return { name, shape, subGroupSize, ids, range, inputs, arrays, body, reductions: finished };
+  const declarations = lowering.names.flatMap((each) =>
+    declarationsOf(each.held(), each.name, each.functionName),
+  );
+  return {
+    name,
+    shape,
+    subGroupSize,
+    ids,
+    range,
+    inputs,
+    arrays,
+    body,
+    reductions: finished,
+    declarations,
+  };
+}
+
+function declarationsOf(
+  value: Value | undefined,
+  name: string,
+  functionName: string,
+): Declaration[] {
+  if (value?.kind === 'record') {
+    return [...value.fields].flatMap(([key, field]) =>
+      field.kind === 'scalar' ? declarationsOf(field, `${name}.${key}`, functionName) : [],
+    );
+  }
+  if (value?.kind !== 'scalar' || value.expression.kind !== 'read') return [];
+  return [{ name, functionName, variable: value.expression.variable }];
 }

@@ -7,7 +7,8 @@ import { expandShuffles } from './expand-shuffles';
 
 /** Supplies what a machine-level kernel needs and the device lacks, or refuses the kernel. */
 export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
-  const adapted = expandPrints(expandShuffles(kernel, target.hasNativeSubGroups));
+  const printsShuffles = target.hasNativeSubGroups && target.format === 'cuda';
+  const adapted = expandPrints(expandShuffles(kernel, printsShuffles));
   refuseIfUnsupported(adapted, target);
   return adapted;
 }
