@@ -31,7 +31,7 @@ export async function check(
       detail: `launch ${launch}: ${detail}`,
     });
     try {
-      await submit(queue, program, create, actual);
+      await submit(queue, program, create, { ...actual, f32: sycl.f32, f64: sycl.f64 });
     } catch (error) {
       const { message } = error as Error;
       if (mustFault && error instanceof sycl.KernelFault && message.includes('edge')) continue;
@@ -55,6 +55,7 @@ function submit(
   return queue.submit((h) => {
     if (form === 'closure') return h.parallelFor(inputs.n, create(inputs));
     if (form === 'named') return h.parallelFor(inputs.n, sycl.kernel(create(inputs)).with());
+    if (form === 'grid') return h.parallelFor([inputs.n / GROUP_SIZE, GROUP_SIZE], create(inputs));
     const tile = h.localAccessor(Int32Array, GROUP_SIZE);
     h.parallelFor(sycl.ndRange(inputs.n, GROUP_SIZE), create({ ...inputs, tile }));
   });

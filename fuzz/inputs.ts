@@ -50,6 +50,7 @@ export function makeInputs(seed: number, launch: number, precision: Precision): 
     n,
     ...arrays,
     near: new (precision === 'f32' ? Float32Array : Float64Array)(n * SLOTS),
+    own: Int32Array.from(filled(n + random.between(0, 1), () => random.integer(31))),
     edge: Int16Array.from(filled(random.pick([n, n + 1, 8, 256]), () => random.integer(15))),
     ...Object.fromEntries([3, 8, 20, 32, 45].map((bits) => [`k${bits}`, random.integer(bits)])),
     r0: real(),

@@ -19,10 +19,19 @@ export function runOracle(program: Program, inputs: Inputs): boolean {
       throw new OutOfBounds();
     },
   });
-  const kernel = create({ ...inputs, edge, tile: new Int32Array(GROUP_SIZE) });
+  const kernel = create({
+    ...inputs,
+    edge,
+    f32: Math.fround,
+    f64: Number,
+    tile: new Int32Array(GROUP_SIZE),
+  });
   try {
-    if (program.form !== 'ndRange') for (let i = 0; i < inputs.n; i++) kernel(i);
-    else for (let group = 0; group < inputs.n / GROUP_SIZE; group++) runGroup(kernel, group);
+    for (let i = 0; i < inputs.n; i++) {
+      const [row, column] = [Math.floor(i / GROUP_SIZE), i % GROUP_SIZE];
+      if (program.form !== 'ndRange') kernel(program.form === 'grid' ? [row, column] : i);
+      else if (column === 0) runGroup(kernel, row);
+    }
     return false;
   } catch (error) {
     if (error instanceof OutOfBounds) return true;

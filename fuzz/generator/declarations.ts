@@ -60,6 +60,13 @@ export function declarations(context: Context, scope: Scope): Production[] {
     return declare(line, { text: x, type: 'real', mutable: true }, integer);
   }
 
+  function guardedRounding(): string {
+    const [whole, bits] = [`${text}w`, random.pick([8, 16, 31, 40])];
+    const rounding = `Math.${random.pick(['floor', 'round', 'ceil'])}(${shallow.real()})`;
+    const line = `const ${whole} = ${rounding}, ${text} = ${shallow.guardedRounding(whole, bits)};`;
+    return declare(line, { text, type: bits });
+  }
+
   function plainArray(): string {
     const elements = Array.from({ length: random.between(1, 4) }, () => shallow.of(type));
     scope.lists.push({ text, type, length: elements.length, mutable: true });
@@ -85,6 +92,7 @@ export function declarations(context: Context, scope: Scope): Production[] {
     [3, 'const', () => declare(`const ${text} = ${values.of(type)};`, { text, type })],
     [4, 'let', () => declare(`let ${text} = ${values.of(type)};`, { text, type, mutable: true })],
     [2, 'tally', tally],
+    [1.5, 'rounded real under a guard', guardedRounding],
     [1, 'real that starts whole', () => declare(`let ${text} = ${random.between(0, 2)}; ${roundedUpdate(text, '+', values.real())};`, { text, type: 'real', mutable: true })],
     [1, 'object', () => declare(`const ${text} = ${compound('object', shallow)};`, ...fieldsOf(text, true))],
     [changing.length > 0 && 1, 'alias of an object', () => declare(`const ${text} = ${random.pick(changing)};`, ...fieldsOf(text, true))],

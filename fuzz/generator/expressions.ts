@@ -2,7 +2,8 @@
  * Expressions whose value is the same under every departure that kernels are allowed:
  *
  * - An integer has a bound, is never NaN and stays within 2^53.
- * - A real depends on a float array, so no constant folding computes it in f64 in an f32 kernel.
+ * - In an f32 kernel a real depends on a float array, so it is neither folded nor kept whole.
+ *   In an f64 kernel it is any number, whole ones past 2^53 included, which every device rounds.
  * - In an f32 kernel a product never feeds a sum, where the two could fuse.
  * - Adding 0 to a divisor hides whether an integer zero had a sign.
  */
@@ -75,17 +76,18 @@ export class Expressions {
   real(): string {
     const { context, inner } = this;
     const { random } = context;
+    const f64 = context.precision === 'f64';
     const variables = this.scope.variables.filter(({ type }) => type === 'real');
     const leaves: Production[] = [
       [variables.length > 0 && 5, 'real variable', () => context.recent(variables).text],
       this.elements('real'),
+      [f64 && 5, 'number that may be whole', () => inner.maybeWhole()],
     ];
     if (this.depth <= 0) return context.choose(leaves);
     const pair = (separator: string): string => {
       const [a, b] = [inner.real(), inner.operand()];
       return random.chance(0.5) ? a + separator + b : b + separator + a;
     };
-    const f64 = context.precision === 'f64';
     // prettier-ignore
     return context.choose([
       ...leaves,
@@ -95,6 +97,7 @@ export class Expressions {
       [2, 'real /', () => rounded(`${inner.operand()} / (${inner.real()} + 0)`)],
       [1, 'division by a signed zero', () => rounded(`${inner.operand()} / Math.${random.pick(['min', 'max'])}(-${inner.floatLoad()}, ${inner.floatLoad()})`)],
       [f64 && 2, 'quotient of integers', () => `(${inner.integer()} / (${inner.integer()} + 0))`],
+      [1, 'f64 and f32 casts', () => `f32(f64(${inner.real()}) * ${inner.operand()} + ${inner.operand()})`],
       [1, 'real %', () => `(${pair(' % ')})`],
       [1, 'wide integer as real', () => rounded(`${inner.real()} + ${rounded(`${inner.integer()} >>> 0`)}`)],
       [1, 'sqrt', () => rounded(`Math.sqrt(${inner.real()})`)],
@@ -129,6 +132,7 @@ export class Expressions {
       [4, 'variable against integer', () => compare(this.integerVariable(), this.leaf.integer(random.pick([3, 8, 32])))],
       [3, 'integer comparison', () => compare(inner.integer(), inner.integer())],
       [3, 'real comparison', () => compare(inner.operand(), inner.operand())],
+      [2, 'real against integer', () => compare(this.leaf.real(), literal(random.integer(20)))],
       [1, 'integer against real', () => compare(`(${inner.integer()} | 0)`, inner.real())],
       [deep && 0.5, 'BigInt comparison', () => compare(inner.wrappedBig(), inner.wrappedBig())],
       [1, 'truthiness', () => (random.chance(0.5) ? inner.integer() : inner.real())],
@@ -207,6 +211,15 @@ export class Expressions {
     return this.context.recent(this.scope.variables.filter(({ type }) => type !== 'real')).text;
   }
 
+  /** A whole number if the rounded real `name` passes its guard, and otherwise any integer. */
+  guardedRounding(name: string, bits: number): string {
+    const { random } = this.context;
+    if (bits >= 15 && random.chance(0.5))
+      return `(${name} === ${name} ? ${this.guarded('inInt16', name, 0, 0, this.integer(bits))} : 0)`;
+    const [lo, hi] = [-Math.abs(random.integer(bits - 2)), Math.abs(random.integer(bits - 2))];
+    return `(${name} >= ${lo} && ${name} <= ${hi} ? ${name} * 3 + 1 : ${this.integer(bits)})`;
+  }
+
   private get inner(): Expressions {
     return new Expressions(this.context, this.scope, this.depth - 1);
   }
@@ -239,6 +252,17 @@ export class Expressions {
     return `${text}[${this.inner.index({ text, type: 'real' })}]`;
   }
 
+  private maybeWhole(): string {
+    const { random } = this.context;
+    return random.pick([
+      () => this.integer(),
+      () => `(${this.integer()} % ${this.integer(3)})`,
+      () => `(${this.integer()} / (${this.integer(3)} + 0))`,
+      () => `Math.${random.pick(ROUNDINGS)}(${this.depth < 0 ? this.floatLoad() : this.real()})`,
+      () => random.pick([...CAPTURED_REALS, 'Infinity', '(-Infinity)', 'NaN']),
+    ])();
+  }
+
   private roundedOrNot(): string {
     const rounding = this.context.random.pick(ROUNDINGS);
     return this.context.random.chance(0.5) ? this.real() : `Math.${rounding}(${this.real()})`;
@@ -257,18 +281,33 @@ export class Expressions {
   private guardedLoad(bits: number): string {
     const lists = this.scope.lists.filter(({ type }) => fits(type, bits));
     if (lists.length === 0) return this.integer(bits);
-    return this.guarded(this.context.recent(lists).text, 0, 0, this.integer(bits));
+    return this.guarded(
+      this.context.recent(lists).text,
+      this.integerVariable(),
+      0,
+      0,
+      this.integer(bits),
+    );
   }
 
-  /** The guard may be off by one at either end. */
+  /** The guard may be off by one at either end, or let a fraction through. */
   private riskyLoad(): string {
     const { random } = this.context;
-    return this.guarded('edge', random.pick([0, 0, -1]), random.pick([0, 1]), '0');
+    const { precision } = this.context;
+    const variable =
+      precision === 'f64' ? this.context.recent(this.scope.variables).text : this.integerVariable();
+    return this.guarded('edge', variable, random.pick([0, 0, -1]), random.pick([0, 1]), '0');
   }
 
-  private guarded(array: string, lo: number, past: number, otherwise: string): string {
+  private guarded(
+    array: string,
+    variable: string,
+    lo: number,
+    past: number,
+    otherwise: string,
+  ): string {
     const { random } = this.context;
-    const at = `${this.integerVariable()}${random.pick(['', '', ' + 1', ' - 1', ' - k3'])}`;
+    const at = `${variable}${random.pick(['', '', ' + 1', ' - 1', ' - k3'])}`;
     const end = `${array}.length${past ? ` + ${past}` : ''}`;
     const load = `${array}[${at}]`;
     return random.pick([

@@ -1,6 +1,7 @@
 import {
   CAPTURED_INTEGERS,
   FLOAT_ARRAYS,
+  GROUP_SIZE,
   INTEGER_ARRAYS,
   makeInputs,
   SLOTS,
@@ -13,10 +14,17 @@ import { braces, helper, statements } from './statements';
 
 const KERNEL_HEAD = 'return function kernel';
 
+const OPENINGS = {
+  closure: '(i) {',
+  named: '(i) {',
+  grid: `([y, x]) { const i = y * ${GROUP_SIZE} + x;`,
+  ndRange: '(item) { const i = item.globalId(0);',
+};
+
 export interface Program {
   readonly seed: number;
   readonly precision: Precision;
-  readonly form: 'closure' | 'named' | 'ndRange';
+  readonly form: keyof typeof OPENINGS;
   /** Each has other sizes and captured values. */
   readonly launches: number;
   /** Helpers and then the kernel, with marks where f32 rounds. */
@@ -31,6 +39,7 @@ export function generate(seed: number): Program {
   const form = context.choose<Program['form']>([
     [6, 'closure kernel', () => 'closure'],
     [2, 'named kernel', () => 'named'],
+    [1, '2D kernel', () => 'grid'],
     [2, 'ND-range kernel', () => 'ndRange'],
   ]);
   context.count(`${precision} kernel`);
@@ -45,9 +54,10 @@ export function generate(seed: number): Program {
   scope.variables.push({ text: 'i', type: 6 });
   const body = statements(context, scope, random.between(3, 9));
   // The store to `near` gives the kernel its precision, whatever else it touches.
-  const start = `${grouped ? 'const i = item.globalId(0); ' : ''}near[i * ${SLOTS}] = 1;`;
-  const kernel = braces(`${KERNEL_HEAD}(${grouped ? 'item' : 'i'})`, body, ';');
-  kernel[0] += ` ${start}`;
+  const kernel = [
+    `${KERNEL_HEAD}${OPENINGS[form]} near[i * ${SLOTS}] = 1;`,
+    ...braces('', body, ';').slice(1),
+  ];
   const launches = form !== 'named' && random.chance(0.25) ? 2 : 1;
   const lines = [...helpers.flat(), ...kernel];
   return { seed, precision, form, launches, lines, counts: context.counts };
@@ -75,7 +85,7 @@ export function oracleSource(program: Program): string {
 
 function moduleOf({ lines, precision }: Program): string {
   const words = new Set(lines.join().match(/\w+/g));
-  const names = [...Object.keys(makeInputs(0, 0, precision)), 'tile'].filter((name) =>
+  const names = [...Object.keys(makeInputs(0, 0, precision)), 'tile', 'f32', 'f64'].filter((name) =>
     words.has(name),
   );
   const body = ["'use strict';", `const { ${names.join(', ')} } = inputs;`, ...lines];

@@ -24,6 +24,7 @@ export function stores(context: Context, scope: Scope): Production[] {
   // prettier-ignore
   return [
     [2, 'integer store', () => store(anyInteger, values.integer())],
+    [0.7, 'store at the id', () => `own[i] = ${shallow.integer()};`],
     [1, 'real stored as integer', () => store(anyInteger, values.operand())],
     [2, 'real store', () => store(random.pick(FLOAT_ARRAYS[precision]), values.operand())],
     [0.7, 'BigInt store', () => store(random.pick(BIG_ARRAYS), new Expressions(context, scope).big())],
