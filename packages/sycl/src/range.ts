@@ -1,4 +1,4 @@
-import { product } from '@tsycl/compiler';
+import { product, type KernelRequest } from '@tsycl/compiler';
 import type { SubGroup } from '@tsycl/compiler/kernel-library';
 import type { ErrorCode } from '@tsycl/runtime';
 import type { DeviceInfo } from '@tsycl/ur';
@@ -76,6 +76,25 @@ export function toSizes(range: unknown, subject: string, code: ErrorCode = 'inva
     code,
   );
   return sizes as number[];
+}
+
+/** Checks a launch's range against the device. A single task has none. */
+export function indexSpaceOf(
+  range: Range | NdRange | undefined,
+  device: DeviceInfo,
+): Pick<KernelRequest, 'range' | 'shape' | 'scalarId'> {
+  if (!(range instanceof NdRange)) {
+    const sizes = range === undefined ? [] : toSizes(range, 'A range', 'nd_range');
+    return {
+      range: sizes,
+      shape: { dimensions: sizes.length },
+      scalarId: typeof range === 'number',
+    };
+  }
+  checkNdRange(range, device);
+  const { global, local } = range;
+  const localRange = global.includes(0) ? local.map(() => 1) : local;
+  return { range: global, shape: { dimensions: global.length, localRange }, scalarId: false };
 }
 
 export function checkNdRange({ global, local }: NdRange, device: DeviceInfo): void {
