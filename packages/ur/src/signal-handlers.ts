@@ -1,0 +1,31 @@
+const STANDARD_SIGNALS = Array.from({ length: 31 }, (_, k) => k + 1);
+/** More than any system's `struct sigaction`, which is only ever copied whole. */
+const ACTION_BYTES = 256;
+
+let sigaction: (signal: number, next: Uint8Array | null, old: Uint8Array | null) => number;
+
+/**
+ * Puts back the signal handlers that `action` changes, as the LLVM inside drivers does. After PoCL,
+ * Node's listeners hear nothing and an abort no longer ends the process. NVRTC restores the
+ * handlers without their flags, after which Ctrl-C makes Node spin for ever.
+ */
+export function keepingSignalHandlers<T>(action: () => T): T {
+  if (process.platform === 'win32') return action();
+  sigaction ??= (require('koffi') as typeof import('koffi'))
+    .load(null)
+    .func('int sigaction(int, void *, void *)');
+  const before = STANDARD_SIGNALS.map(actionOf);
+  try {
+    return action();
+  } finally {
+    STANDARD_SIGNALS.forEach((signal, k) => {
+      if (!actionOf(signal).equals(before[k])) sigaction(signal, before[k], null);
+    });
+  }
+}
+
+function actionOf(signal: number): Buffer {
+  const action = Buffer.alloc(ACTION_BYTES);
+  sigaction(signal, null, action);
+  return action;
+}
