@@ -39,6 +39,9 @@ const SHARES_PER_THREAD = 16;
 /** Below this many loop-free items, waking another thread costs more than it saves. */
 const MIN_SIMPLE_ITEMS_PER_SHARE = 16_384;
 
+/** An f32 sum runs for this many items, at full vector width, before it moves into an f64. */
+const ITEMS_PER_F32_SUM = 4096;
+
 export function emitC(kernel: Kernel, options: EmitOptions): Image {
   const split = kernel.shape.localRange ? splitAtBarriers(kernel) : kernel;
   return new CEmitter(validate(split), C, options.aliasing).image(options);
@@ -125,8 +128,7 @@ class CEmitter extends CPrinter {
       'const long long end = begin + units / shares + (share < extra);',
     );
     this.startReductions();
-    if (grouped) this.groups(sizes);
-    else this.rows(sizes);
+    this.withWideSums(() => (grouped ? this.groups(sizes) : this.rows(sizes)));
     this.storeTo('share');
   }
 
@@ -140,6 +142,7 @@ class CEmitter extends CPrinter {
       for (const id of kernel.ids.local) this.define(id, '0');
       this.defineGlobalIdsFromLocal();
       this.declaredBody(kernel.body);
+      this.flushSums();
     });
   }
 
@@ -150,9 +153,11 @@ class CEmitter extends CPrinter {
     const type = kernel.range.at(-1)!.type === 'i32' ? 'int' : 'long long';
     out.braces('for (long long at = begin; at < end;)', () => {
       this.defineCoordinates(kernel.ids.global.slice(0, -1), `at / ${width}`, sizes.slice(0, -1));
+      const most = this.f32Sums().length > 0 && ITEMS_PER_F32_SUM;
       out.line(
+        `const long long left = ${most ? `end - at > ${most} ? ${most} : ` : ''}end - at;`,
         `const ${type} first = at % ${width};`,
-        `const ${type} last = end - at < ${width} - first ? first + (end - at) : ${width};`,
+        `const ${type} last = left < ${width} - first ? first + left : ${width};`,
         'at += last - first;',
       );
       this.vectorise(kernel.body);
@@ -160,7 +165,28 @@ class CEmitter extends CPrinter {
         this.define(kernel.ids.global.at(-1)!, 'column');
         this.item(kernel.body);
       });
+      this.flushSums();
     });
+  }
+
+  private f32Sums(): string[] {
+    return this.kernel.reductions
+      .filter(
+        ({ nativeOperator, state }) =>
+          nativeOperator === '+' && state[0].accumulator.type === 'f32',
+      )
+      .map(({ state }) => this.name(state[0].accumulator));
+  }
+
+  /** Gives each f32 sum an f64 for `flushSums` to move it into, so that it does not stall at 2^24. */
+  private withWideSums(writeLoop: () => void): void {
+    for (const sum of this.f32Sums()) this.out.line(`double ${sum}_wide = 0;`);
+    writeLoop();
+    for (const sum of this.f32Sums()) this.out.line(`${sum} = ${sum}_wide;`);
+  }
+
+  private flushSums(): void {
+    for (const sum of this.f32Sums()) this.out.line(`${sum}_wide += ${sum};`, `${sum} = 0;`);
   }
 
   private item(body: readonly Statement[]): void {
@@ -189,7 +215,12 @@ class CEmitter extends CPrinter {
     for (const id of [...kernel.ids.global, ...kernel.ids.local]) this.define(id, '0');
     this.declareArrays('private');
     this.startReductions();
-    out.braces('for (int part = 0; part < partialCount; part++)', () => this.mergeFrom('part'));
+    this.withWideSums(() =>
+      out.braces('for (int part = 0; part < partialCount; part++)', () => {
+        this.mergeFrom('part');
+        this.flushSums();
+      }),
+    );
     for (const { finish } of kernel.reductions) this.routine(finish);
   }
 }
