@@ -22,10 +22,21 @@ export {
   type TypedArrayConstructor,
 } from './ir/elements';
 export type { MachineType, Precision, Shape, Variable } from './ir/nodes';
-export { BoundKernel, KernelCompiler, KernelName, type KernelRequest } from './kernel-compiler';
+export {
+  BoundKernel,
+  KernelCompiler,
+  KernelName,
+  type AheadRequest,
+  type KernelRequest,
+} from './kernel-compiler';
 export {
   REDUCTION_OPERATORS,
   type ReductionOperator,
   type ReductionRequest,
 } from './lower/reductions';
 export { CompileError } from './refusal';
+export { MAX_SIZE_BUILT_AHEAD, type ArgumentType } from './argument-types';
+export { fastestFirst } from './emit/gpu-mapping';
+export { geometryOf, linkageOf, valueFrom, type Linkage } from './linkage';
+export { SpecializationConstant } from './specialization';
+export type { Scalar } from './template';

@@ -1,13 +1,26 @@
 import type { ArrayAccess } from './analysis/access';
+import {
+  MAX_SIZE_BUILT_AHEAD,
+  placeholderFor,
+  shapesOf,
+  type ArgumentType,
+  type ScalarType,
+} from './argument-types';
 import { arrayViewOf } from './capture/array-view';
 import type { AnyFunction } from './capture/inspector';
 import { excerpt, locate } from './capture/locate';
-import { CaptureRecorder } from './capture/plan';
-import { FrozenReader, HostReader } from './capture/reader';
+import { CaptureRecorder, ROOT } from './capture/plan';
+import { HostReader } from './capture/reader';
 import type { Aliasing, Image, Target } from './image';
-import type { Input, Shape } from './ir/nodes';
+import type { Input, Shape, Slot } from './ir/nodes';
 import { lowerKernel, type KernelRoot } from './lower/lower-kernel';
 import { CompileError, Refusal } from './refusal';
+import {
+  NamedKernelReader,
+  specialized,
+  type ConstantValues,
+  type SpecializationConstant,
+} from './specialization';
 import { Template, type CodeOptions, type Scalar } from './template';
 
 const MAX_KERNEL_TEXTS = 2000;
@@ -15,7 +28,7 @@ const MAX_TEMPLATES_PER_KERNEL = 64;
 
 /** The identity of a named kernel, which holds its free variables as they were at first use. */
 export class KernelName {
-  readonly reader = new FrozenReader();
+  readonly reader = new NamedKernelReader();
 
   constructor(readonly text: string) {}
 }
@@ -28,19 +41,56 @@ export interface KernelRequest extends KernelRoot, CodeOptions {
   readonly scalarId: boolean;
   /** With false, asserts are compiled out. */
   readonly asserts: boolean;
+  readonly constants?: ConstantValues;
+  /** Asks for the code that serves every launch with these types, which `args` are known to have. */
+  readonly signature?: readonly ArgumentType[];
+}
+
+/** A named kernel with its signature, before any launch. */
+export interface AheadRequest extends Pick<
+  KernelRequest,
+  'fn' | 'constants' | 'asserts' | keyof CodeOptions
+> {
+  readonly name: KernelName;
+  readonly signature: readonly ArgumentType[];
+  readonly localRange?: readonly number[];
+}
+
+/** A template, and what a launch must have in common with the one that it was lowered for. */
+interface Variant {
+  readonly key: string;
+  readonly template: Template;
+  /** Those that a named kernel has folded into its code. */
+  readonly constants: readonly (readonly [SpecializationConstant, Scalar])[];
+  readonly argumentSlots: readonly Slot[];
 }
 
 /** A kernel with the values that it captured at one submission. */
 export class BoundKernel {
+  readonly range: readonly number[];
+  readonly argumentSlots: readonly Slot[];
+  private readonly template: Template;
+
   constructor(
-    private readonly template: Template,
+    variant: Variant,
     /** By slot. */
     readonly values: readonly unknown[],
-    readonly range: readonly number[],
-  ) {}
+    readonly request: KernelRequest,
+  ) {
+    this.template = variant.template;
+    this.argumentSlots = variant.argumentSlots;
+    this.range = request.range;
+  }
 
   get accesses(): readonly ArrayAccess[] {
     return this.template.accesses;
+  }
+
+  /** Whether the code fits only these values of its scalar arguments. */
+  get pinsArguments(): boolean {
+    const { signature, constants } = this.request;
+    const others = { ...this.request, args: signature!.map((type) => placeholderFor(type, 2)) };
+    return !specialized(constants, () => this.template.plan.replay(others, new HostReader()));
   }
 
   /** The code for this launch, and its sizes. An empty range gets the code for a range of one. */
@@ -49,7 +99,7 @@ export class BoundKernel {
       const { kernel } = this.template;
       const range = this.range.map((size, d) => size || (kernel.shape.localRange?.[d] ?? 1));
       const inputs = kernel.inputs.map(({ input }) => this.valueOf(input!, range));
-      const image = this.template.imageFor(inputs, aliasing);
+      const image = this.imageBuiltAhead(inputs) ?? this.template.imageFor(inputs, aliasing);
       return { image, geometry: image.geometry(range) };
     } catch (error) {
       throw presented(error, this.values);
@@ -62,40 +112,93 @@ export class BoundKernel {
     if (input.kind === 'captured') return value as Scalar;
     return arrayViewOf(value)![input.kind === 'extent' ? 'extents' : 'strides'][input.dimension];
   }
-}
 
-type Templates = { key: string; template: Template }[];
+  private imageBuiltAhead(inputs: readonly Scalar[]): Image | undefined {
+    const { signature } = this.request;
+    if (!signature) return undefined;
+    const typeOf = (slot: Slot): ScalarType | undefined => {
+      const type = signature[this.argumentSlots.indexOf(slot)];
+      return type?.kind === 'scalar' ? type.type : undefined;
+    };
+    const covered = this.template.kernel.inputs.every(({ input }, k) =>
+      input!.kind === 'captured'
+        ? typeOf(input!.slot)
+        : (inputs[k] as number) <= MAX_SIZE_BUILT_AHEAD,
+    );
+    return covered ? this.template.imageForTypes((slot) => typeOf(slot)!) : undefined;
+  }
+}
 
 /** Compiles kernels for one device, and remembers the work. */
 export class KernelCompiler {
-  private readonly closures = new Map<string, Templates>();
-  private readonly named = new WeakMap<KernelName, Templates>();
+  private readonly closures = new Map<string, Variant[]>();
+  private named = new WeakMap<KernelName, Variant[]>();
 
   constructor(private readonly target: Target) {}
 
   /** Reads what the kernel captures. Throws a CompileError if it cannot be compiled. */
   bind(request: KernelRequest): BoundKernel {
-    const { shape, args, reductions, scalarId, precision, boundsChecks, asserts } = request;
+    return specialized(request.constants, (read) => this.bindSpecialized(request, read));
+  }
+
+  /** Binds placeholders. Undefined if the function takes more than its signature and a work-item. */
+  bindAhead(request: AheadRequest): BoundKernel | undefined {
+    const args = request.signature.map((type) => placeholderFor(type, 1));
+    const refusals: unknown[] = [];
+    try {
+      for (const form of shapesOf(request.fn, args.length, request.localRange)) {
+        const range = form.shape.localRange ?? Array<number>(form.shape.dimensions).fill(1);
+        try {
+          return this.bind({ ...request, ...form, args, reductions: [], range });
+        } catch (error) {
+          refusals.push(error);
+        }
+      }
+    } catch (error) {
+      refusals.push(presented(error, []));
+    }
+    if (refusals.length > 0) throw refusals[0];
+    return undefined;
+  }
+
+  /** Drops all that was remembered. */
+  forget(): void {
+    this.closures.clear();
+    this.named = new WeakMap();
+  }
+
+  private bindSpecialized(
+    request: KernelRequest,
+    read: () => ConstantValues | undefined,
+  ): BoundKernel {
+    const { name, shape, args, reductions, scalarId, precision, boundsChecks, asserts } = request;
     const key = `${shape.dimensions} ${shape.localRange} ${scalarId} ${args.length} ${reductions.length} ${precision} ${boundsChecks} ${asserts}`;
-    const templates = this.templatesOf(request);
+    const variants = this.variantsOf(request);
     const reader = new HostReader();
     let captures: CaptureRecorder | undefined;
     try {
-      for (const entry of templates) {
-        const values = entry.key === key && entry.template.plan.replay(request, reader);
-        if (values) return new BoundKernel(entry.template, values, request.range);
+      for (const variant of variants) {
+        const fits =
+          variant.key === key &&
+          variant.constants.every(([constant, value]) => Object.is(constant.value, value));
+        const values = fits && variant.template.plan.replay(request, reader);
+        if (values) return new BoundKernel(variant, values, request);
       }
-      captures = new CaptureRecorder(request, reader, request.name?.reader);
-      const template = this.lower(request, captures);
-      templates.unshift({ key, template });
-      templates.splice(MAX_TEMPLATES_PER_KERNEL);
-      return new BoundKernel(template, captures.values, request.range);
+      const recorder = (captures = new CaptureRecorder(request, reader, name?.reader));
+      const template = this.lower(request, recorder);
+      const argumentSlots = args.map((_, k) =>
+        recorder.read('property', recorder.read('property', ROOT, 'args'), String(k)),
+      );
+      const variant = { key, template, argumentSlots, constants: [...((name && read()) ?? [])] };
+      variants.unshift(variant);
+      variants.splice(MAX_TEMPLATES_PER_KERNEL);
+      return new BoundKernel(variant, captures.values, request);
     } catch (error) {
       throw presented(error, captures?.values ?? []);
     }
   }
 
-  private templatesOf({ name, fn }: KernelRequest): Templates {
+  private variantsOf({ name, fn }: KernelRequest): Variant[] {
     if (name) {
       if (!this.named.has(name)) this.named.set(name, []);
       return this.named.get(name)!;

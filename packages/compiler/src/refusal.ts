@@ -17,7 +17,8 @@ export class CompileError extends Error {
   override readonly name = 'CompileError';
 
   constructor(
-    readonly code: 'kernel' | 'kernel_argument' | 'kernel_not_supported' | 'accessor' | 'nd_range',
+    readonly code:
+      'kernel' | 'kernel_argument' | 'kernel_not_supported' | 'accessor' | 'nd_range' | 'invalid',
     message: string,
   ) {
     super(message);

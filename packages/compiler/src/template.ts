@@ -3,6 +3,7 @@ import { Demands } from './analysis/demands';
 import { between, exactly, UNKNOWN, type Interval } from './analysis/interval';
 import { Kind, kindOfValue, Kinds } from './analysis/kinds';
 import { Ranges } from './analysis/ranges';
+import { intervalOfType, MAX_SIZE_BUILT_AHEAD, type ScalarType } from './argument-types';
 import type { CapturePlan } from './capture/plan';
 import { emitC } from './emit/emit-c';
 import { emitCuda } from './emit/emit-cuda';
@@ -10,7 +11,7 @@ import { emitJavaScript } from './emit/emit-javascript';
 import { emitOpenCl } from './emit/emit-opencl';
 import type { EmitOptions } from './emit/signature';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
-import type { Kernel, Precision, Variable } from './ir/nodes';
+import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
 import { adaptToDevice } from './passes/device-support';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
@@ -71,6 +72,7 @@ export class Template {
   private readonly needs: readonly { exact: boolean; ranged: boolean }[];
   private readonly images = new Map<string, Image>();
   private readonly launches = new Map<string, Image>();
+  private readonly builtAhead = new Map<string, Image>();
   private last?: { facts: (Assumption | number)[]; aliasing: Aliasing; image: Image };
 
   constructor(
@@ -110,6 +112,32 @@ export class Template {
     }
     this.last = { facts, aliasing, image };
     return image;
+  }
+
+  /** Code for every launch whose arguments have these types, and whose sizes are not past the limit. */
+  imageForTypes(typeOf: (slot: Slot) => ScalarType): Image {
+    const facts = this.kernel.inputs.map(({ input }, k): Assumption => {
+      if (input!.kind !== 'captured') {
+        const least = input!.kind === 'range' ? 1 : 0;
+        return { kind: Kind.Whole, interval: between(least, MAX_SIZE_BUILT_AHEAD) };
+      }
+      const type = typeOf(input!.slot);
+      if (type === 'i64' || type === 'u64') {
+        return UNBOUNDED.get(type === 'i64' ? Kind.BigSigned : Kind.BigUnsigned)!;
+      }
+      const interval = this.needs[k].exact ? intervalOfType(type) : undefined;
+      return interval ? { kind: Kind.Whole, interval } : UNBOUNDED.get(Kind.Real)!;
+    });
+    const key = facts.map(({ kind, interval }) => `${kind} ${interval.lo} ${interval.hi}`).join();
+    if (!this.builtAhead.has(key))
+      this.builtAhead.set(key, this.generate(facts, this.worstAliasing()));
+    return this.builtAhead.get(key)!;
+  }
+
+  private worstAliasing(): Aliasing {
+    const { accesses } = this;
+    if (accesses.length < 2 || !accesses.some(({ writes }) => writes)) return 'none';
+    return new Set(accesses.map(({ array }) => array.element)).size > 1 ? 'mixedTypes' : 'sameType';
   }
 
   /** The very value, or a class of values. */

@@ -1,4 +1,4 @@
-import type { QueueHandle } from '@tsycl/ur';
+import type { NativeHandle, QueueHandle } from '@tsycl/ur';
 import { submitPlan, type Placement, type Plan } from './commands/plan';
 import type { Device } from './devices/device';
 import { SyclError } from './errors';
@@ -31,8 +31,12 @@ export class CommandQueue implements Placement {
   constructor(
     readonly device: Device,
     readonly settings: QueueSettings,
+    native?: NativeHandle,
   ) {
-    this.handle = device.createQueue(settings.inOrder, settings.profiling);
+    this.handle =
+      native !== undefined
+        ? device.adoptQueue(native)
+        : device.createQueue(settings.inOrder, settings.profiling);
     collected.register(this, { device, handle: this.handle });
   }
 

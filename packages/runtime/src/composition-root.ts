@@ -2,6 +2,7 @@ import { Container } from 'inversify';
 import type { Adapter, BinaryCache } from '@tsycl/ur';
 import { DiskCache } from './cache/disk-cache';
 import { loadConfig, type Config, type Settings } from './config/config';
+import type { Platform } from './devices/device';
 import { DeviceChooser } from './devices/device-chooser';
 import { discover, discoverOnly, type Discovery } from './devices/discovery';
 
@@ -21,11 +22,17 @@ export class Runtime {
     readonly chooser: DeviceChooser,
   ) {}
 
+  releaseCompilers(): void {
+    for (const platform of this.platforms) platform.releaseCompilers();
+  }
+
   /** Gives back every handle that the runtime holds for itself. */
   release(): void {
-    for (const platform of this.discovery.reports.flatMap(({ platforms }) => platforms)) {
-      platform.release();
-    }
+    for (const platform of this.platforms) platform.release();
+  }
+
+  private get platforms(): Platform[] {
+    return this.discovery.reports.flatMap(({ platforms }) => platforms);
   }
 }
 
@@ -52,7 +59,7 @@ export function createContainer(settings: Settings, only?: Adapter): Container {
     .bind(discovery)
     .toResolvedValue(
       (loaded: Config, binaries: BinaryCache) =>
-        only ? discoverOnly(only, binaries) : discover(loaded, binaries),
+        only ? discoverOnly(only, loaded, binaries) : discover(loaded, binaries),
       [config, cache],
     );
   container

@@ -1,10 +1,13 @@
+import { writeSync } from 'node:fs';
 import { activeOverride, type AdapterOverride } from '@tsycl/ur';
 import { createContainer, Runtime } from './composition-root';
 import { checkSettings, type Settings } from './config/config';
 import { withUserErrors } from './errors';
+import { hasPendingCommands } from './graph/scheduler';
 
 let settings: Settings = {};
 let configured: Runtime | undefined;
+const toCheck: Runtime[] = [];
 const overridden = new WeakMap<AdapterOverride, Runtime>();
 
 /** The runtime that new queues use. It is built at first use. */
@@ -12,7 +15,7 @@ export function currentRuntime(): Runtime {
   const override = activeOverride();
   const build = (): Runtime =>
     withUserErrors(() => createContainer(settings, override?.adapter).get(Runtime));
-  if (!override) return (configured ??= build());
+  if (!override) return (configured ??= checkedAtExit(build()));
   if (!overridden.has(override)) {
     const runtime = build();
     overridden.set(override, runtime);
@@ -28,4 +31,23 @@ export function currentRuntime(): Runtime {
 export function configure(changes: Settings): void {
   settings = { ...settings, ...checkSettings(changes, 'configure()') };
   configured = undefined;
+}
+
+/** Leak checking reports when a context is released, which otherwise never happens. */
+function checkedAtExit(runtime: Runtime): Runtime {
+  const checks = runtime.config.layers.includes('leakChecking');
+  if (checks && toCheck.push(runtime) === 1) process.on('exit', reportLeaks);
+  return runtime;
+}
+
+function reportLeaks(): void {
+  if (hasPendingCommands()) return;
+  for (const runtime of toCheck) {
+    try {
+      runtime.release();
+    } catch (error) {
+      process.exitCode ||= 1;
+      writeSync(2, `tsycl: ${(error as Error).message}\n`);
+    }
+  }
 }

@@ -1,8 +1,23 @@
+export { BuiltAhead } from './bundles/built-ahead';
+export { readBundleFile, writeBundleFile } from './bundles/files';
+export { loadModules, Module } from './bundles/modules';
+export { NativeKernel, standInFor } from './bundles/native-kernel';
+export { adoptKernel, NativeProgram } from './bundles/native-program';
+export { encodeBundle, type SavedProgram } from './bundles/saved-format';
 export { DiskCache } from './cache/disk-cache';
 export { CommandQueue } from './command-queue';
-export { accessesOnHost, planHostAccess, planHostTask } from './commands/host-plans';
+export {
+  accessesOnHost,
+  claimOnDevice,
+  planHostAccess,
+  planHostTask,
+  planInteropTask,
+  regionsNamedBy,
+} from './commands/host-plans';
 export { planLaunch } from './commands/launch';
 export { planCopy, planFill } from './commands/memory-plans';
+export { planNativeLaunch } from './commands/native-launch';
+export { asType, fitSignature, TypedScalar } from './commands/positional-arguments';
 export { refuseIfRetired, submitPlan, type Plan, type Requirement } from './commands/plan';
 export { NO_WORK } from './commands/transfers';
 export { createContainer, Runtime, SERVICES } from './composition-root';
@@ -13,6 +28,6 @@ export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors
 export { settleNow } from './graph/blocking-wait';
 export { State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
-export { REGION, regionOf } from './memory/regions';
+export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';
 export { Storage, type Region } from './memory/storage';
 export { allocateHostVisible, allocateOnDevice } from './memory/usm';

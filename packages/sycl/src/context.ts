@@ -34,3 +34,10 @@ export function defaultContext(platform: Platform): Context {
   if (!defaults.has(platform)) defaults.set(platform, new Context(platform.getDevices()));
   return defaults.get(platform)!;
 }
+
+export function checkContext(context: Context): void {
+  ensure(
+    context instanceof Context,
+    () => `Expected a Context, such as a queue's, not ${show(context)}.`,
+  );
+}

@@ -60,6 +60,11 @@ export class Platform {
     return platforms.get(native)!;
   }
 
+  /** @internal */
+  get native(): RuntimePlatform {
+    return this.#native;
+  }
+
   /** Those that the device selector accepts. */
   getDevices(): Device[] {
     return this.#native.devices.filter(({ selected }) => selected).map(Device.of);

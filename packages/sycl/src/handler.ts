@@ -1,8 +1,9 @@
 import type {
   AnyFunction,
   KernelRequest,
-  Precision,
+  Scalar,
   Shape,
+  SpecializationConstant,
   TypedArray,
   TypedArrayConstructor,
 } from '@tsycl/compiler';
@@ -10,8 +11,10 @@ import {
   accessesOnHost,
   NO_WORK,
   planHostTask,
-  planLaunch,
+  planInteropTask,
+  refuseIfMisaligned,
   REGION,
+  regionsNamedBy,
   type Command,
   type CommandQueue,
   type Plan,
@@ -19,12 +22,17 @@ import {
 } from '@tsycl/runtime';
 import { BufferAccessor, LocalMemory, type LocalAccessor } from './accessor';
 import { denseView } from './arrays';
-import { elementOfType, ensure, show } from './checks';
+import { BuiltKernel } from './bundles/built-kernel';
+import { KernelBundle } from './bundles/kernel-bundle';
+import { checkOptions, elementOfType, ensure, show } from './checks';
 import { Event } from './event';
+import { InteropHandle } from './interop-handle';
 import { Kernel, KernelCall } from './kernel';
+import { planKernel, type LaunchDescription, type QueueState } from './kernel-plan';
 import { copyPlan, fillPlan, type Memory } from './memory-operands';
 import { checkNdRange, NdRange, toSizes, type DimensionsOf, type IdOf, type Range } from './range';
 import { Reduction } from './reduction';
+import { Constants } from './specialization-constant';
 
 /** A named kernel, whose arguments come from `with` or from `setArgs`. */
 export type NamedKernel = KernelCall | (Pick<Kernel, 'name'> & { with: AnyFunction });
@@ -42,17 +50,19 @@ export type ParallelForArguments<R, Rs extends readonly Reduction<never>[]> = [
 /** Describes one command: what it needs, what it comes after, and what it does. */
 export class Handler {
   readonly #queue: CommandQueue;
-  readonly #precision?: Precision;
+  readonly #state: QueueState;
   readonly #accessors: BufferAccessor[] = [];
   readonly #events: Command[] = [];
   #args: readonly unknown[] = [];
+  #bundle?: KernelBundle;
+  #constants?: Constants;
   #plan?: (after: readonly Command[]) => Plan;
   #open = true;
 
   /** @internal */
-  constructor(queue: CommandQueue, precision?: Precision) {
-    this.#queue = queue;
-    this.#precision = precision;
+  constructor(state: QueueState) {
+    this.#queue = state.commands;
+    this.#state = state;
   }
 
   /** Makes the command wait for the events, and fail if one of them does. */
@@ -81,6 +91,38 @@ export class Handler {
   setArgs(...args: unknown[]): void {
     this.#ensureOpen();
     this.#args = args;
+  }
+
+  /** Takes the kernel's code and specialization constants from the bundle. */
+  useKernelBundle(bundle: KernelBundle<'executable'>): void {
+    this.#ensureOpen();
+    ensure(
+      bundle instanceof KernelBundle && bundle.state === 'executable',
+      () => `useKernelBundle() takes an executable bundle, not ${show(bundle)}.`,
+    );
+    ensure(
+      bundle.context === this.#state.context,
+      'The bundle belongs to another context than the queue.',
+    );
+    ensure(
+      !this.#constants,
+      'A command group that has set a specialization constant cannot use a bundle.',
+    );
+    this.#bundle = bundle;
+  }
+
+  /** For this command group alone. */
+  setSpecializationConstant<T extends Scalar>(
+    constant: SpecializationConstant<T>,
+    value: NoInfer<T>,
+  ): void {
+    const constants = this.#ownConstants();
+    constants.assign(constant, value);
+    this.#constants = constants;
+  }
+
+  getSpecializationConstant<T extends Scalar>(constant: SpecializationConstant<T>): T {
+    return this.#ownConstants().valueOrDefault(constant);
   }
 
   /** Runs the kernel once for each index of the range. */
@@ -119,8 +161,13 @@ export class Handler {
   }
 
   /** Runs `task` on the host, where it can index the group's accessors. It may be async. */
-  hostTask(task: () => unknown): void {
+  hostTask(task: () => unknown): void;
+  /** Leaves the accessors' data on the device, and gives `task` the driver's handles to it. */
+  hostTask(task: (interop: InteropHandle) => unknown, options: { interop: true }): void;
+  hostTask(task: (...args: InteropHandle[]) => unknown, options: { interop?: boolean } = {}): void {
     ensure(typeof task === 'function', () => `hostTask() takes a function, not ${show(task)}.`);
+    checkOptions(options, { interop: 'boolean' }, 'a host task');
+    if (options.interop) return this.#interopTask(task);
     const run = async (): Promise<void> => {
       try {
         for (const accessor of this.#accessors) accessor.open();
@@ -148,6 +195,7 @@ export class Handler {
   /** @internal */
   require(accessor: BufferAccessor): void {
     this.#ensureOpen();
+    refuseIfMisaligned(accessor[REGION], this.#queue.device);
     this.#accessors.push(accessor);
   }
 
@@ -173,34 +221,61 @@ export class Handler {
   }
 
   #launch(
-    kernel: unknown,
+    given: unknown,
     range: readonly number[],
     shape: Shape,
     scalarId: boolean,
     reductions: KernelRequest['reductions'],
   ): void {
-    const named =
-      kernel instanceof KernelCall ? kernel.kernel : kernel instanceof Kernel ? kernel : undefined;
-    const fn = named?.fn ?? kernel;
+    const call = given instanceof KernelCall ? given : undefined;
+    const kernel = call?.kernel ?? given;
     ensure(
-      typeof fn === 'function',
+      typeof kernel === 'function' || kernel instanceof Kernel || kernel instanceof BuiltKernel,
       () => `A kernel is a function or a named kernel, not ${show(kernel)}.`,
     );
     this.#setCommand(() => {
-      const request: KernelRequest = {
-        fn: fn as AnyFunction,
-        name: named?.identity,
-        args: kernel instanceof KernelCall ? kernel.args : this.#args,
+      const launch: LaunchDescription = {
+        kernel: kernel as LaunchDescription['kernel'],
+        args: call?.args ?? this.#args,
         reductions,
         shape,
         range,
         scalarId,
-        precision: named?.options.precision ?? this.#precision,
-        boundsChecks: named?.options.boundsChecks ?? true,
-        asserts: this.#queue.settings.onAssert !== 'off',
+        requirements: this.#requirements(),
+        bundle: this.#bundle,
+        constants: this.#constants,
       };
-      return planLaunch(request, this.#requirements(), this.#queue);
+      return planKernel(launch, this.#state);
     });
+  }
+
+  #interopTask(task: (interop: InteropHandle) => unknown): void {
+    this.#setCommand((after) => {
+      const [requirements, named] = [this.#requirements(), regionsNamedBy(task)];
+      const interop = new InteropHandle(this.#queue, [...requirements, ...named]);
+      const run = async (): Promise<void> => {
+        try {
+          await task(interop);
+        } finally {
+          interop.close();
+        }
+      };
+      return planInteropTask(
+        planHostTask(task, run, [], after),
+        requirements,
+        named,
+        this.#queue.device,
+      );
+    });
+  }
+
+  #ownConstants(): Constants {
+    this.#ensureOpen();
+    ensure(
+      !this.#bundle,
+      'After useKernelBundle(), specialization constants are those of the bundle.',
+    );
+    return this.#constants ?? new Constants();
   }
 
   #requirements(): Requirement[] {

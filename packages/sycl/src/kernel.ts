@@ -1,6 +1,9 @@
-import { KernelName, type AnyFunction, type Precision } from '@tsycl/compiler';
+import { KernelName, type AnyFunction, type ArgumentType, type Precision } from '@tsycl/compiler';
+import type { BuiltKernel } from './bundles/built-kernel';
 import { checkOptions, ensure, PRECISIONS, show } from './checks';
+import { toSizes, type Range } from './range';
 import type { Reducer } from './reduction';
+import { toSignature, type ArgumentDeclaration } from './signature';
 
 export interface KernelOptions {
   /** Names the kernel in generated code and profilers. By default, the function's name. */
@@ -8,6 +11,35 @@ export interface KernelOptions {
   precision?: Precision;
   /** With false, an index out of bounds corrupts memory in place of being a fault. */
   boundsChecks?: boolean;
+  /** The types of its arguments. They are checked at each launch, and let a bundle build it ahead. */
+  args?: readonly ArgumentDeclaration[];
+  /** The local range that each of its ND-ranges must have. */
+  workGroupSize?: Range;
+}
+
+/** Stands for a named kernel in bundles. */
+export class KernelId {
+  readonly name: string;
+  readonly #kernel: Kernel;
+
+  /** @internal */
+  constructor(kernel: Kernel) {
+    this.name = kernel.name;
+    this.#kernel = kernel;
+  }
+
+  /** @internal */
+  get kernel(): Kernel {
+    return this.#kernel;
+  }
+}
+
+/** By name, or by text if it has none, so that a kernel that is made over and over is held once. */
+const kernelIds = new Map<string, KernelId>();
+
+/** The named kernels made so far. A kernel takes the place of an earlier one of the same name. */
+export function getKernelIds(): KernelId[] {
+  return [...kernelIds.values()];
 }
 
 type AfterReducers<P extends unknown[]> = P extends [Reducer<never>, ...infer Rest]
@@ -18,7 +50,7 @@ type AfterItem<P extends unknown[]> = P extends [unknown, ...infer Rest] ? After
 /** A named kernel with its arguments. */
 export class KernelCall {
   constructor(
-    readonly kernel: Kernel,
+    readonly kernel: Kernel | BuiltKernel,
     readonly args: readonly unknown[],
   ) {}
 }
@@ -26,6 +58,11 @@ export class KernelCall {
 /** A function that takes what varies as arguments, so that a launch need not read its closure. */
 export class Kernel<P extends unknown[] = never[]> {
   readonly name: string;
+  readonly id: KernelId;
+  /** @internal */
+  readonly signature?: readonly ArgumentType[];
+  /** @internal */
+  readonly localRange?: readonly number[];
   /** @internal */
   readonly identity: KernelName;
   /** @internal */
@@ -39,6 +76,12 @@ export class Kernel<P extends unknown[] = never[]> {
     this.identity = new KernelName(this.name);
     this.fn = fn;
     this.options = options;
+    const { args, workGroupSize } = options;
+    if (args !== undefined) this.signature = toSignature(args);
+    if (workGroupSize !== undefined) this.localRange = toSizes(workGroupSize, 'A workGroupSize');
+    ensure(!this.localRange?.includes(0), 'A workGroupSize cannot be 0.');
+    this.id = new KernelId(this as unknown as Kernel);
+    kernelIds.set(options.name ?? (fn.name || String(fn)), this.id);
   }
 
   /** The arguments that follow the work-item and any reducers; for a single task, all of them. */
@@ -55,7 +98,13 @@ export function kernel<P extends unknown[]>(
   ensure(typeof fn === 'function', () => `kernel() takes a function, not ${show(fn)}.`);
   checkOptions(
     options,
-    { name: 'string', precision: PRECISIONS, boundsChecks: 'boolean' },
+    {
+      name: 'string',
+      precision: PRECISIONS,
+      boundsChecks: 'boolean',
+      args: 'any',
+      workGroupSize: 'any',
+    },
     'a kernel',
   );
   return new Kernel(fn as unknown as AnyFunction, { ...options });

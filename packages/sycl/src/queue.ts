@@ -1,10 +1,12 @@
 import type { Precision } from '@tsycl/compiler';
 import { CommandQueue, currentRuntime, withUserErrors, type AsyncHandler } from '@tsycl/runtime';
+import type { NativeHandle } from '@tsycl/ur';
 import { checkOptions, ensure, PRECISIONS, show } from './checks';
 import { Context, defaultContext } from './context';
 import { Device } from './device';
 import { Event } from './event';
 import { Handler, type NamedKernel, type ParallelForArguments } from './handler';
+import type { QueueState } from './kernel-plan';
 import type { Memory } from './memory-operands';
 import type { NdRange, Range } from './range';
 import type { Reduction } from './reduction';
@@ -29,10 +31,13 @@ export class Queue implements AsyncDisposable {
   readonly context: Context;
   readonly inOrder: boolean;
   readonly #commands: CommandQueue;
-  readonly #precision?: Precision;
+  readonly #state: QueueState;
   #disposed = false;
 
-  constructor(options: QueueOptions = {}) {
+  constructor(options?: QueueOptions);
+  /** @internal */
+  constructor(options: QueueOptions, native: NativeHandle);
+  constructor(options: QueueOptions = {}, native?: NativeHandle) {
     ensure(
       !(options instanceof Device),
       'A Queue takes its device as an option: new Queue({ device }).',
@@ -55,12 +60,15 @@ export class Queue implements AsyncDisposable {
       () => `The option context must be a Context, not ${show(context)}.`,
     );
     const { chooser, config } = currentRuntime();
-    const device =
+    const asked =
       options.device ?? Device.of(chooser.choose(context?.devices.map(({ native }) => native)));
     ensure(
-      device instanceof Device,
-      () => `The option device must come from getDevices(), not be ${show(device)}.`,
+      asked instanceof Device,
+      () => `The option device must come from getDevices(), not be ${show(asked)}.`,
     );
+    // A context that was made from a native handle has its own objects for the same devices.
+    const device =
+      context?.devices.find(({ native }) => native.handle === asked.native.handle) ?? asked;
     ensure(
       !context || context.devices.includes(device),
       `${device.name} is not one of the context's devices.`,
@@ -73,13 +81,24 @@ export class Queue implements AsyncDisposable {
     this.device = device;
     this.context = context ?? defaultContext(device.platform);
     this.inOrder = inOrder;
-    this.#precision = options.precision ?? config.precision;
     const { onAssert, onFault } = config;
     const asyncHandler = options.asyncHandler ?? this.context.asyncHandler;
     this.#commands = withUserErrors(
       () =>
-        new CommandQueue(device.native, { inOrder, profiling, asyncHandler, onAssert, onFault }),
+        new CommandQueue(
+          device.native,
+          { inOrder, profiling, asyncHandler, onAssert, onFault },
+          native,
+        ),
     );
+    const precision = options.precision ?? config.precision;
+    this.#state = { commands: this.#commands, context: this.context, precision };
+  }
+
+  /** @internal */
+  get commands(): CommandQueue {
+    ensure(!this.#disposed, 'A queue that was disposed can no longer be used.');
+    return this.#commands;
   }
 
   /** Calls `commandGroup` at once, and submits the command that it describes. */
@@ -89,9 +108,7 @@ export class Queue implements AsyncDisposable {
       typeof commandGroup === 'function',
       () => `submit() takes a function, not ${show(commandGroup)}.`,
     );
-    return new Event(
-      withUserErrors(() => new Handler(this.#commands, this.#precision).submit(commandGroup)),
-    );
+    return new Event(withUserErrors(() => new Handler(this.#state).submit(commandGroup)));
   }
 
   /** Runs the kernel once for each index of the range. */

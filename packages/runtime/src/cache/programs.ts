@@ -1,8 +1,12 @@
 import type { Image } from '@tsycl/compiler';
 import type { BinaryCache, KernelHandle, ProgramHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
+import { settleNow } from '../graph/blocking-wait';
 import { Command, type Work } from '../graph/command';
 import { schedule } from '../graph/scheduler';
+
+/** What building an image takes. */
+type Code = Pick<Image, 'source' | 'entry' | 'finish'>;
 
 /** One image on one device. Its kernels exist once `build` is done, unless that failed. */
 export class Program implements Work {
@@ -13,20 +17,32 @@ export class Program implements Work {
 
   constructor(
     private readonly owner: Device,
-    private readonly image: Image,
+    private readonly image: Code,
     private readonly cache: BinaryCache,
+    private readonly blocking: boolean,
   ) {
     this.key = [owner.backend, owner.info.buildIdentity, image.source].join('\0');
   }
 
   kernel(entry: string): KernelHandle {
+    // An adapter's own image may hold several kernels.
+    if (!this.kernels.has(entry)) {
+      this.kernels.set(
+        entry,
+        this.owner.adapter.kernelCreate({ program: this.handle!, name: entry }),
+      );
+    }
     return this.kernels.get(entry)!;
+  }
+
+  binary(): Uint8Array | undefined {
+    return this.owner.adapter.programGetInfo({ program: this.handle! }).binary;
   }
 
   start(): Promise<void> | void {
     if (this.loadFromCache()) return;
     const { adapter } = this.owner;
-    if (!adapter.programBuildAsync) return this.finishNow();
+    if (this.blocking || !adapter.programBuildAsync) return this.finishNow();
     const program = this.create();
     return adapter.programBuildAsync({ program }).then(
       () => this.adopt(program),
@@ -87,9 +103,7 @@ export class Program implements Work {
     const { entry, finish } = this.image;
     this.handle = program;
     try {
-      for (const name of finish ? [entry, finish.entry] : [entry]) {
-        this.kernels.set(name, this.owner.adapter.kernelCreate({ program, name }));
-      }
+      for (const name of finish ? [entry, finish.entry] : [entry]) this.kernel(name);
     } catch (error) {
       this.release();
       throw error;
@@ -106,13 +120,24 @@ export class Programs {
     private readonly cache: BinaryCache,
   ) {}
 
-  get(image: Image): Program {
+  get(image: Code, blocking = false): Program {
     let program = this.bySource.get(image.source);
     if (!program || program.build.failure) {
       program?.release();
-      this.bySource.set(image.source, (program = new Program(this.device, image, this.cache)));
+      this.bySource.set(
+        image.source,
+        (program = new Program(this.device, image, this.cache, blocking)),
+      );
       schedule(program.build);
     }
+    return program;
+  }
+
+  /** Blocks until the program is built, and throws if it cannot be. */
+  getBuilt(image: Code): Program {
+    const program = this.get(image, true);
+    settleNow([program.build]);
+    if (program.build.failure) throw program.build.failure.deliver();
     return program;
   }
 

@@ -1,11 +1,15 @@
 /** Plans for the user's own code on the host. */
 import { setImmediate } from 'node:timers/promises';
-import { capturedValues, elementOfArray } from '@tsycl/compiler';
+import { arrayViewOf, capturedValues, elementOfArray } from '@tsycl/compiler';
+import type { Device } from '../devices/device';
+import { settleNow } from '../graph/blocking-wait';
 import type { Command } from '../graph/command';
 import type { Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
-import { borrowedBehind, type Plan, type Requirement } from './plan';
+import { checkUse } from './launch';
+import { borrowedBehind, submitPlan, type Plan, type Requirement } from './plan';
+import { NO_WORK } from './transfers';
 
 export function accessesOnHost(requirements: readonly Requirement[]): Access[] {
   return requirements.map((each) => ({ ...each, location: 'host', needsContents: !each.discards }));
@@ -16,7 +20,7 @@ export function accessesOnHost(requirements: readonly Requirement[]): Access[] {
  * names and those of the commands that it comes `after`, as if it wrote them.
  */
 export function planHostTask(
-  task: () => unknown,
+  task: (...args: never[]) => unknown,
   run: () => Promise<void>,
   requirements: readonly Requirement[],
   after: readonly Command[],
@@ -30,6 +34,48 @@ export function planHostTask(
     work: { needsEventLoop: true, start: () => setImmediate().then(run) },
     accesses: accessesOnHost([...requirements, ...arrays]),
   };
+}
+
+/** The buffers and device memory that a task names. */
+export function regionsNamedBy(task: (...args: never[]) => unknown): Region[] {
+  const isOwned = (value: unknown): value is object =>
+    !elementOfArray(value) && arrayViewOf(value)?.space === 'global';
+  return capturedValues(task)
+    .filter(isOwned)
+    .map(regionOf)
+    .filter((region) => !('discards' in region));
+}
+
+/** A host task whose accessors, and the `named` regions, are where the device's kernels find them. */
+export function planInteropTask(
+  task: Plan,
+  requirements: readonly Requirement[],
+  named: readonly Region[],
+  device: Device,
+): Plan {
+  for (const region of named) checkUse('memory that the host task names', region, [], device);
+  const accesses = [
+    ...requirements,
+    ...named.map((region) => ({ ...region, writes: true, discards: false })),
+  ].map((each): Access => ({
+    ...each,
+    location: each.storage.locationFor(device),
+    needsContents: !each.discards,
+  }));
+  return { ...task, accesses: [...task.accesses, ...accesses] };
+}
+
+/** Blocks until the region is on the device, and has no other copy that a native write would outdate. */
+export function claimOnDevice(region: Region, device: Device): void {
+  const access = {
+    ...region,
+    location: region.storage.locationFor(device),
+    needsContents: true,
+    writes: true,
+  };
+  const command = submitPlan({ work: NO_WORK, accesses: [access] }, []);
+  settleNow([command]);
+  if (command.failure) throw command.failure.deliver();
 }
 
 /** Holds the region on the host from the call of `onReady` until the function it is given is called. */

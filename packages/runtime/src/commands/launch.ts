@@ -16,7 +16,7 @@ import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
 import type { Access } from '../memory/coherence';
-import { overlap, regionOf } from '../memory/regions';
+import { overlap, refuseIfMisaligned, regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
 import { inputArgument, type LaunchArgument } from './launch-arguments';
 import { Launch, type LaunchQueue } from './launch-work';
@@ -94,6 +94,7 @@ export function checkUse(
   const { retiredAs, options } = region.storage;
   if (retiredAs)
     throw new SyclError('invalid', `The kernel uses ${name}. ${retiredAs} can no longer be used.`);
+  refuseIfMisaligned(region, device);
   if ('discards' in region && !requirements.includes(region)) {
     throw new SyclError('accessor', `The accessor ${name} belongs to another command group.`);
   }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Precision } from '@tsycl/compiler';
+import type { LayerName } from '@tsycl/ur';
 import type { FaultPolicy } from '../faults/report';
 import { findConfigFile } from './config-file';
 
@@ -10,6 +11,8 @@ export interface Settings {
   adapters?: readonly string[];
   /** In the grammar of `ONEAPI_DEVICE_SELECTOR`. */
   deviceSelector?: string;
+  /** What wraps every adapter. */
+  layers?: readonly LayerName[];
   cacheDir?: string;
   /** Of real arithmetic, in kernels whose queue and options do not say. */
   precision?: Precision;
@@ -22,11 +25,12 @@ export interface Settings {
 export interface Config extends FaultPolicy {
   readonly adapters?: { readonly names: readonly string[]; readonly directory: string };
   readonly deviceSelector?: { readonly text: string; readonly origin: string };
+  readonly layers: readonly LayerName[];
   readonly cacheDir: string;
   readonly precision?: Precision;
 }
 
-interface Layer {
+interface Source {
   readonly settings: Settings;
   readonly origin: string;
   /** Where its relative paths start. */
@@ -36,7 +40,7 @@ interface Layer {
 /** The config file, overridden by the environment, overridden by `overrides`. */
 export function loadConfig(overrides: Settings, directory = process.cwd()): Config {
   const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  const layers: Layer[] = [
+  const sources: Source[] = [
     { settings: overrides, origin: 'configure()', directory },
     {
       settings: {
@@ -50,21 +54,22 @@ export function loadConfig(overrides: Settings, directory = process.cwd()): Conf
   const file = findConfigFile(directory);
   if (file) {
     const settings = checkSettings(file.contents, file.path);
-    layers.push({ settings, origin: file.path, directory: dirname(file.path) });
+    sources.push({ settings, origin: file.path, directory: dirname(file.path) });
   }
   const pick = <Key extends keyof Settings, T>(
     key: Key,
-    use: (value: NonNullable<Settings[Key]>, layer: Layer) => T,
+    use: (value: NonNullable<Settings[Key]>, source: Source) => T,
   ): T | undefined => {
-    const layer = layers.find(({ settings }) => settings[key] !== undefined);
-    return layer && use(layer.settings[key]!, layer);
+    const source = sources.find(({ settings }) => settings[key] !== undefined);
+    return source && use(source.settings[key]!, source);
   };
   return {
-    adapters: pick('adapters', (names, layer) => ({ names, directory: layer.directory })),
+    adapters: pick('adapters', (names, source) => ({ names, directory: source.directory })),
     deviceSelector: pick('deviceSelector', (text, { origin }) => ({ text, origin })),
+    layers: pick('layers', (names) => names) ?? [],
     cacheDir:
-      pick('cacheDir', (path, layer) =>
-        resolve(layer.directory, path.replace(/^~(?=$|\/)/, homedir())),
+      pick('cacheDir', (path, source) =>
+        resolve(source.directory, path.replace(/^~(?=$|\/)/, homedir())),
       ) ?? join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsycl'),
     precision: pick('precision', (precision) => precision),
     onAssert: pick('onAssert', (action) => action) ?? 'abort',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LAYER_NAMES } from '@tsycl/ur';
 import { SyclError } from '../errors';
 import type { Settings } from './config';
 
@@ -7,6 +8,7 @@ const text = z.string().trim().min(1);
 const SCHEMA = z.strictObject({
   adapters: z.array(text).min(1).optional(),
   deviceSelector: text.optional(),
+  layers: z.array(z.enum(LAYER_NAMES)).optional(),
   cacheDir: text.optional(),
   precision: z.enum(['f32', 'f64']).optional(),
   onAssert: z.enum(['abort', 'throw', 'off']).optional(),

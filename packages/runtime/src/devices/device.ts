@@ -7,6 +7,7 @@ import type {
   DeviceHandle,
   DeviceInfo,
   MemoryHandle,
+  NativeHandle,
   OptionalEntryPoint,
   OptionalEntryPoints,
   PlatformHandle,
@@ -18,19 +19,27 @@ import { SyclError } from '../errors';
 import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
 
+const collected = new FinalizationRegistry<() => void>((release) => release());
+
 /** A platform's devices, and the one adapter context that they all share. */
 export class Platform {
   readonly info: PlatformInfo;
   readonly devices: readonly Device[];
   private contextHandle?: ContextHandle;
+  private readonly inOtherContexts = new Map<NativeHandle, Platform>();
 
+  /** `adopted` is a context of the user's, which takes the place of the runtime's own. */
   constructor(
     readonly adapter: Adapter,
-    platform: PlatformHandle,
-    cache: BinaryCache,
+    private readonly platform: PlatformHandle,
+    private readonly cache: BinaryCache,
+    adopted?: { context: ContextHandle; devices: DeviceHandle[] },
   ) {
+    this.contextHandle = adopted?.context;
     this.info = adapter.platformGetInfo({ platform });
-    this.devices = adapter.deviceGet({ platform }).map((handle) => new Device(this, handle, cache));
+    this.devices = (adopted?.devices ?? adapter.deviceGet({ platform })).map(
+      (handle) => new Device(this, handle, cache),
+    );
   }
 
   get context(): ContextHandle {
@@ -38,7 +47,30 @@ export class Platform {
     return (this.contextHandle ??= this.adapter.contextCreate({ devices: devices() }));
   }
 
+  /** The same platform in a driver's context. It shares no memory with this one. */
+  inContext(native: NativeHandle): Platform {
+    const { adapter, platform, cache, inOtherContexts } = this;
+    if (!inOtherContexts.has(native)) {
+      const adopt = this.devices[0].require(
+        'contextCreateWithNativeHandle',
+        'adopt a native context',
+      );
+      inOtherContexts.set(
+        native,
+        new Platform(adapter, platform, cache, adopt({ platform, native })),
+      );
+    }
+    return inOtherContexts.get(native)!;
+  }
+
+  releaseCompilers(): void {
+    for (const other of this.inOtherContexts.values()) other.releaseCompilers();
+    for (const device of this.devices) device.compiler.forget();
+    this.adapter.platformUnloadCompiler?.({ platform: this.platform });
+  }
+
   release(): void {
+    for (const other of this.inOtherContexts.values()) other.release();
     for (const device of this.devices) device.release();
     if (this.contextHandle) this.adapter.contextRelease({ context: this.contextHandle });
     this.contextHandle = undefined;
@@ -58,6 +90,7 @@ export class Device {
   /** Host and shared USM that is still allocated. */
   readonly hostVisible = new Set<MemoryHandle>();
   private readonly queues = new Set<QueueHandle>();
+  private readonly releases = new Set<() => void>();
   private transferQueueHandle?: QueueHandle;
 
   constructor(
@@ -83,6 +116,11 @@ export class Device {
 
   get backend(): string {
     return this.adapter.backend;
+  }
+
+  /** Devices of one backend that agree in this run each other's binaries. */
+  get architecture(): string {
+    return this.info.architecture ?? this.info.name;
   }
 
   get context(): ContextHandle {
@@ -119,6 +157,19 @@ export class Device {
     return queue;
   }
 
+  adoptQueue(native: NativeHandle): QueueHandle {
+    const adopt = this.require('queueCreateWithNativeHandle', 'adopt a native queue');
+    const queue = adopt({ context: this.context, device: this.handle, native });
+    this.queues.add(queue);
+    return queue;
+  }
+
+  /** Calls `release` once, when `owner` is collected or the device is released. */
+  releaseWith(owner: object, release: () => void): void {
+    this.releases.add(release);
+    collected.register(owner, () => this.releases.delete(release) && release());
+  }
+
   releaseQueue(queue: QueueHandle): void {
     if (this.queues.delete(queue)) this.adapter.queueRelease({ queue });
   }
@@ -131,6 +182,7 @@ export class Device {
     for (const memory of this.hostVisible) this.releaseHostVisible(memory);
     for (const queue of this.queues) this.releaseQueue(queue);
     this.transferQueueHandle = undefined;
+    for (const release of this.releases) if (this.releases.delete(release)) release();
     this.programs.release();
     this.faultRecords.release();
     this.pool.trim();

@@ -1,4 +1,5 @@
 import {
+  applyLayers,
   BUILT_IN_BACKENDS,
   DEFAULT_BACKENDS,
   DeviceSelector,
@@ -30,7 +31,7 @@ export function discover(config: Config, cache: BinaryCache): Discovery {
   const selector = parseSelector(deviceSelector);
   const requested = selector.requestedBackends.filter((name) => BUILT_IN_BACKENDS.includes(name));
   const names = new Set(adapters?.names.map(canonicalName) ?? [...DEFAULT_BACKENDS, ...requested]);
-  const report = (name: string): AdapterReport => reportOn(name, adapters?.directory, cache);
+  const report = (name: string): AdapterReport => reportOn(name, config, cache);
   const skipped = [...names].filter(
     (name) => BUILT_IN_BACKENDS.includes(name) && !selector.mayMatch(name),
   );
@@ -66,8 +67,8 @@ export function discover(config: Config, cache: BinaryCache): Discovery {
 }
 
 /** For an adapter that stands in for all the configured ones. */
-export function discoverOnly(adapter: Adapter, cache: BinaryCache): Discovery {
-  const platforms = platformsOf(adapter, cache);
+export function discoverOnly(adapter: Adapter, config: Config, cache: BinaryCache): Discovery {
+  const platforms = platformsOf(adapter, config, cache);
   const devices = platforms.flatMap((platform) => platform.devices);
   return { reports: [{ backend: adapter.backend, platforms }], devices };
 }
@@ -90,10 +91,10 @@ function canonicalName(name: string): string {
   return BUILT_IN_BACKENDS.includes(name.toLowerCase()) ? name.toLowerCase() : name;
 }
 
-function reportOn(name: string, directory = process.cwd(), cache: BinaryCache): AdapterReport {
+function reportOn(name: string, config: Config, cache: BinaryCache): AdapterReport {
   try {
-    const adapter = loadAdapter(name, directory, { cache });
-    return { backend: adapter.backend, platforms: platformsOf(adapter, cache) };
+    const adapter = loadAdapter(name, config.adapters?.directory ?? process.cwd(), { cache });
+    return { backend: adapter.backend, platforms: platformsOf(adapter, config, cache) };
   } catch (error) {
     const problem = String((error as Error).message).split('\nRequire stack')[0];
     // An adapter may find no hardware, but a module that does not load is a mistake in the settings.
@@ -108,6 +109,7 @@ function reportOn(name: string, directory = process.cwd(), cache: BinaryCache): 
   }
 }
 
-function platformsOf(adapter: Adapter, cache: BinaryCache): Platform[] {
+function platformsOf(bare: Adapter, { layers }: Config, cache: BinaryCache): Platform[] {
+  const adapter = applyLayers(bare, layers);
   return adapter.platformGet({}).map((platform) => new Platform(adapter, platform, cache));
 }

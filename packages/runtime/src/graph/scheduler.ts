@@ -9,6 +9,11 @@ import { Failure } from './failure';
 const toAdvance = new Fifo<Command>();
 let advancing = false;
 let submitted = 0;
+let settled = 0;
+
+export function hasPendingCommands(): boolean {
+  return settled < submitted;
+}
 
 /** Adds a command whose dependencies are all declared. It starts now if nothing blocks it. */
 export function schedule(command: Command): void {
@@ -136,6 +141,7 @@ function settle(command: Command): void {
   for (const { to, kind } of command.dependents) {
     if (kind !== 'gate' && !to.internal && --to.unsettled === 0) toAdvance.push(to);
   }
+  settled++;
   command.markSettled();
 }
 
