@@ -2,6 +2,7 @@ export type { ArrayAccess } from './analysis/access';
 export { ARRAY_VIEW, arrayViewOf, type ArrayView } from './capture/array-view';
 export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
+export type { KernelFacts } from './explanation';
 export {
   failedAssert,
   FAULT_RECORD_LENGTH,
@@ -29,6 +30,7 @@ export {
   type AheadRequest,
   type KernelRequest,
 } from './kernel-compiler';
+export { LOG_BYTES, readLog } from './log-buffer';
 export {
   REDUCTION_OPERATORS,
   type ReductionOperator,

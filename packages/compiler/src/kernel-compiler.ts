@@ -11,6 +11,7 @@ import type { AnyFunction } from './capture/inspector';
 import { excerpt, locate } from './capture/locate';
 import { CaptureRecorder, ROOT } from './capture/plan';
 import { HostReader } from './capture/reader';
+import type { KernelFacts } from './explanation';
 import type { Aliasing, Image, Target } from './image';
 import type { Input, Shape, Slot } from './ir/nodes';
 import { lowerKernel, type KernelRoot } from './lower/lower-kernel';
@@ -104,6 +105,12 @@ export class BoundKernel {
     } catch (error) {
       throw presented(error, this.values);
     }
+  }
+
+  explain(): KernelFacts {
+    return this.template.explain(
+      this.template.kernel.inputs.map(({ input }) => this.valueOf(input!)),
+    );
   }
 
   valueOf(input: Input, range = this.range): Scalar {
@@ -220,7 +227,7 @@ export class KernelCompiler {
       asserts: request.asserts,
       subGroupSize: this.target.subGroupSize,
       fixFreeVariables: name !== undefined,
-      serialReductions: this.target.format === 'c' || this.target.format === 'javascript',
+      serialReductions: this.target.format === 'javascript',
     });
     return new Template(captures.finish(), kernel, { precision, boundsChecks }, this.target);
   }

@@ -10,6 +10,7 @@ import { emitCuda } from './emit/emit-cuda';
 import { emitJavaScript } from './emit/emit-javascript';
 import { emitOpenCl } from './emit/emit-opencl';
 import type { EmitOptions } from './emit/signature';
+import { factsOf, type KernelFacts } from './explanation';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
 import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
 import { adaptToDevice } from './passes/device-support';
@@ -140,6 +141,10 @@ export class Template {
     return new Set(accesses.map(({ array }) => array.element)).size > 1 ? 'mixedTypes' : 'sameType';
   }
 
+  explain(values: readonly Scalar[]): KernelFacts {
+    return factsOf(this.kernel, this.analyse(values.map((value, k) => this.factOf(value, k))));
+  }
+
   /** The very value, or a class of values. */
   private factOf(value: Scalar, position: number): Assumption | number {
     const { exact, ranged } = this.needs[position];
@@ -150,8 +155,8 @@ export class Template {
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
   }
 
-  private generate(facts: readonly (Assumption | number)[], aliasing: Aliasing): Image {
-    const { kernel, precision, target } = this;
+  private analyse(facts: readonly (Assumption | number)[]) {
+    const { kernel, precision } = this;
     const assumptions = new Map(
       kernel.inputs.map((input, k): [Variable, Assumption] => {
         const fact = facts[k];
@@ -169,10 +174,15 @@ export class Template {
       (ratio) => precision === 'f64' || demands.exact.has(ratio),
       intervalOf,
     );
-    const analyses = { precision, kinds, demands, ranges };
+    return { precision, kinds, demands, ranges, intervalOf };
+  }
+
+  private generate(facts: readonly (Assumption | number)[], aliasing: Aliasing): Image {
+    const { kernel, target } = this;
+    const analyses = this.analyse(facts);
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);
-    const rangeBounds = kernel.range.map(intervalOf);
+    const rangeBounds = kernel.range.map(analyses.intervalOf);
     const image = EMITTERS[target.format](machine, { target, aliasing, rangeBounds });
     // Equal text can still differ in which checks remain, and so in what a site's number means.
     const identity =

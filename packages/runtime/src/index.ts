@@ -14,7 +14,7 @@ export {
   planInteropTask,
   regionsNamedBy,
 } from './commands/host-plans';
-export { planLaunch } from './commands/launch';
+export { explainLaunch, planLaunch } from './commands/launch';
 export { planCopy, planFill } from './commands/memory-plans';
 export { planNativeLaunch } from './commands/native-launch';
 export { asType, fitSignature, TypedScalar } from './commands/positional-arguments';

@@ -2,7 +2,6 @@ import type {
   AnyFunction,
   KernelRequest,
   Scalar,
-  Shape,
   SpecializationConstant,
   TypedArray,
   TypedArrayConstructor,
@@ -30,7 +29,7 @@ import { InteropHandle } from './interop-handle';
 import { Kernel, KernelCall } from './kernel';
 import { planKernel, type LaunchDescription, type QueueState } from './kernel-plan';
 import { copyPlan, fillPlan, type Memory } from './memory-operands';
-import { checkNdRange, NdRange, toSizes, type DimensionsOf, type IdOf, type Range } from './range';
+import { indexSpaceOf, type NdRange, toSizes, type DimensionsOf, type IdOf, type Range } from './range';
 import { Reduction } from './reduction';
 import { Constants } from './specialization-constant';
 
@@ -139,25 +138,13 @@ export class Handler {
       );
       return each.request;
     });
-    if (!(range instanceof NdRange)) {
-      const sizes = toSizes(range, 'A range', 'nd_range');
-      return this.#launch(
-        kernel,
-        sizes,
-        { dimensions: sizes.length },
-        typeof range === 'number',
-        reductions,
-      );
-    }
-    checkNdRange(range, this.#queue.device.info);
-    const { global, local } = range;
-    const localRange = global.includes(0) ? local.map(() => 1) : local;
-    this.#launch(kernel, global, { dimensions: global.length, localRange }, false, reductions);
+    ensure(range !== undefined, 'parallelFor() needs a range.', 'nd_range');
+    this.#launch(kernel, range, reductions);
   }
 
   /** Runs the kernel once. */
   singleTask(kernel: (() => unknown) | NamedKernel): void {
-    this.#launch(kernel, [], { dimensions: 0 }, false, []);
+    this.#launch(kernel, undefined, []);
   }
 
   /** Runs `task` on the host, where it can index the group's accessors. It may be async. */
@@ -222,11 +209,10 @@ export class Handler {
 
   #launch(
     given: unknown,
-    range: readonly number[],
-    shape: Shape,
-    scalarId: boolean,
+    range: Range | NdRange | undefined,
     reductions: KernelRequest['reductions'],
   ): void {
+    const indexSpace = indexSpaceOf(range, this.#queue.device.info);
     const call = given instanceof KernelCall ? given : undefined;
     const kernel = call?.kernel ?? given;
     ensure(
@@ -238,9 +224,7 @@ export class Handler {
         kernel: kernel as LaunchDescription['kernel'],
         args: call?.args ?? this.#args,
         reductions,
-        shape,
-        range,
-        scalarId,
+        ...indexSpace,
         requirements: this.#requirements(),
         bundle: this.#bundle,
         constants: this.#constants,

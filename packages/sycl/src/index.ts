@@ -29,6 +29,7 @@ export {
 export { Context } from './context';
 export { Device, explainDefaultDevice, getDevices, getPlatforms, Platform } from './device';
 export { Event, type EventStatus } from './event';
+export { explain, type Explanation, type ExplainOptions } from './explain';
 export { Handler } from './handler';
 export { getNative, makeContext, makeDevice, makeKernel, makeQueue } from './interop';
 export type { InteropHandle, NativeMemory } from './interop-handle';

@@ -49,3 +49,4 @@ export {
 } from './assert-record';
 export * from './layers';
 export { cutShort, isElf, nativeAddress, refuseCutElf } from './native-code';
+export { keepingSignalHandlers } from './signal-handlers';

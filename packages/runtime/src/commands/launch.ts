@@ -8,6 +8,7 @@ import {
   type BoundKernel,
   type Geometry,
   type Image,
+  type KernelFacts,
   type KernelRequest,
   type LocatedSite,
   type Parameter,
@@ -18,6 +19,7 @@ import type { FaultSource } from '../faults/fault-channel';
 import type { Access } from '../memory/coherence';
 import { overlap, refuseIfMisaligned, regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
+import { openLog, type KernelLog } from './kernel-log';
 import { inputArgument, type LaunchArgument } from './launch-arguments';
 import { Launch, type LaunchQueue } from './launch-work';
 import type { Plan, Requirement } from './plan';
@@ -36,10 +38,7 @@ export function planLaunch(
 ): Plan {
   const { device } = queue;
   const kernel = device.compiler.bind(request);
-  const uses = kernel.accesses.map((access) => ({
-    access,
-    region: regionOf(kernel.values[access.array.slot!] as object),
-  }));
+  const uses = usesOf(kernel);
   for (const { access, region } of uses) checkUse(access.array.name, region, requirements, device);
   const aliasing = aliasingOf(uses);
   const { image, geometry } = kernel.compile(aliasing);
@@ -75,13 +74,34 @@ export function planLaunch(
     : [{ entry: image.entry, geometry }];
   if (image.finish) steps.push({ entry: image.finish.entry, geometry: image.finish });
   const partialCount = empty ? 0 : geometry.partialCount;
+  const log = openLog(image);
+  if (log) add(log.region, true, false);
   const work = new Launch(queue, {
     program: device.programs.get(image),
     steps,
-    args: image.parameters.map((parameter) => argumentFor(parameter, kernel, uses, partialCount)),
+    args: image.parameters.map((parameter) =>
+      argumentFor(parameter, kernel, uses, partialCount, log),
+    ),
     faults: faultSourceOf(image, kernel),
   });
-  return { work, accesses, prerequisites: work.prerequisites };
+  return { work, accesses, prerequisites: work.prerequisites, onSettled: log?.print };
+}
+
+/** What a launch would run. It builds nothing. */
+export function explainLaunch(
+  request: KernelRequest,
+  device: Device,
+): KernelFacts & { source: string } {
+  const kernel = device.compiler.bind(request);
+  const { source } = kernel.compile(aliasingOf(usesOf(kernel))).image;
+  return { ...kernel.explain(), source };
+}
+
+function usesOf(kernel: BoundKernel): ArrayUse[] {
+  return kernel.accesses.map((access) => ({
+    access,
+    region: regionOf(kernel.values[access.array.slot!] as object),
+  }));
 }
 
 /** Throws unless a kernel of this command group may use the region, which it calls `name`. */
@@ -135,10 +155,12 @@ function argumentFor(
   kernel: BoundKernel,
   uses: readonly ArrayUse[],
   partialCount: number,
+  log?: KernelLog,
 ): LaunchArgument {
   switch (parameter.kind) {
     case 'array': {
       const { array } = parameter;
+      if (array.space === 'log') return { kind: 'region', region: log!.region };
       if (array.space === 'partials') {
         return { kind: 'scratch', bytes: partialCount * array.element.bytes };
       }

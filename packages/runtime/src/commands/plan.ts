@@ -25,6 +25,8 @@ export interface Plan {
   readonly accesses: readonly Access[];
   /** The runtime's own commands that must come first. */
   readonly prerequisites?: readonly Command[];
+  /** Called before anything that awaits the command. */
+  readonly onSettled?: () => void;
 }
 
 const borrowedBy = new WeakMap<Command, readonly Access[]>();
@@ -51,6 +53,7 @@ export function submitPlan(plan: Plan, after: readonly Command[], profiling = fa
     borrowedBy.delete(command);
     unuse();
   });
+  if (plan.onSettled) command.whenSettled(plan.onSettled);
   schedule(command);
   return command;
 }
