@@ -31,7 +31,8 @@ export function explain<R extends Range | NdRange = number>(
   checkOptions(options, shapes, 'explain()');
   const call =
     kernel instanceof Kernel ? kernel.with() : kernel instanceof KernelCall ? kernel : undefined;
-  const named = call?.kernel instanceof Kernel ? call.kernel : call?.kernel.implementation.named?.kernel;
+  const named =
+    call?.kernel instanceof Kernel ? call.kernel : call?.kernel.implementation.named?.kernel;
   const fn = (named?.fn ?? kernel) as AnyFunction;
   ensure(typeof fn === 'function', () => `explain() takes a kernel, not ${show(kernel)}.`);
   const { chooser, config } = currentRuntime();

@@ -29,7 +29,14 @@ import { InteropHandle } from './interop-handle';
 import { Kernel, KernelCall } from './kernel';
 import { planKernel, type LaunchDescription, type QueueState } from './kernel-plan';
 import { copyPlan, fillPlan, type Memory } from './memory-operands';
-import { indexSpaceOf, type NdRange, toSizes, type DimensionsOf, type IdOf, type Range } from './range';
+import {
+  indexSpaceOf,
+  type NdRange,
+  toSizes,
+  type DimensionsOf,
+  type IdOf,
+  type Range,
+} from './range';
 import { Reduction } from './reduction';
 import { Constants } from './specialization-constant';
 
