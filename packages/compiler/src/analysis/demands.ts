@@ -1,7 +1,8 @@
 import { isComparison } from '../ir/build';
 import type { Expression, Kernel, Operation, Statement, Variable } from '../ir/nodes';
-import { allCode, expressionsOf, forEachStatement } from '../ir/walk';
+import { allCode, expressionsOf } from '../ir/walk';
 import { Kind, ROUNDINGS, type Kinds } from './kinds';
+import { Worklist } from './worklist';
 
 /** What the uses of each value ask of it, found by working back from those uses. */
 export class Demands {
@@ -9,18 +10,22 @@ export class Demands {
   readonly exact = new Set<Expression | Variable>();
   /** Variables whose range may decide a bounds check. */
   readonly ranged = new Set<Variable>();
+  private readonly worklist: Worklist;
 
   constructor(
     kernel: Kernel,
     private readonly kinds: Kinds,
   ) {
-    const statements: Statement[] = [];
-    forEachStatement(allCode(kernel), (statement) => statements.push(statement));
-    statements.reverse();
-    for (let known = -1; known < this.exact.size + this.ranged.size;) {
-      known = this.exact.size + this.ranged.size;
-      for (const statement of statements) this.visitStatement(statement);
-    }
+    this.worklist = new Worklist(allCode(kernel), 'backwards', (statement) =>
+      'target' in statement ? [statement.target] : [],
+    );
+    this.worklist.run((statement) => this.visitStatement(statement));
+  }
+
+  private demand(demanded: Set<Expression | Variable>, variable: Variable): void {
+    if (demanded.has(variable)) return;
+    demanded.add(variable);
+    this.worklist.changed(variable);
   }
 
   private visitStatement(statement: Statement): void {
@@ -47,8 +52,8 @@ export class Demands {
     exact ||= expression.kind === 'operation' && this.couldCancel(expression);
     if (exact) this.exact.add(expression);
     if (expression.kind === 'read') {
-      if (exact) this.exact.add(expression.variable);
-      if (ranged && kind <= Kind.Ratio) this.ranged.add(expression.variable);
+      if (exact) this.demand(this.exact, expression.variable);
+      if (ranged && kind <= Kind.Ratio) this.demand(this.ranged, expression.variable);
       return;
     }
     const { operator, operands } = expression;

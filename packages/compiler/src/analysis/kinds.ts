@@ -1,7 +1,8 @@
 import type { Element } from '../ir/elements';
 import type { Expression, Kernel, Operation, Operator, Statement, Variable } from '../ir/nodes';
 import { MATH_FUNCTIONS } from '../ir/nodes';
-import { allCode, forEachStatement } from '../ir/walk';
+import { allCode, readsOf, targetOf } from '../ir/walk';
+import { Worklist } from './worklist';
 
 /** What sort of number a value is. A mix of two is the later one. */
 export enum Kind {
@@ -43,19 +44,17 @@ const FIXED_KINDS: Partial<Record<Operator, Kind>> = {
 /** A variable's kind is the join of all that is assigned to it. */
 export class Kinds {
   private readonly variables = new Map<Variable, Kind>();
-  private expressions = new Map<Expression, Kind>();
+  /** Set once the variables' kinds are final. */
+  private readonly expressions?: Map<Expression, Kind>;
 
   constructor(kernel: Kernel, kindOfInput: (input: Variable) => Kind) {
     for (const input of kernel.inputs) this.variables.set(input, kindOfInput(input));
     for (const id of Object.values(kernel.ids).flat()) this.variables.set(id, Kind.Integer);
-    const code = allCode(kernel);
-    for (let changed = true; changed;) {
-      changed = false;
-      this.expressions = new Map();
-      forEachStatement(code, (statement) => {
-        if (this.widenTarget(statement)) changed = true;
-      });
-    }
+    const worklist = new Worklist(allCode(kernel), 'forwards', readsOf);
+    worklist.run((statement) => {
+      if (this.widenTarget(statement)) worklist.changed(targetOf(statement)!);
+    });
+    this.expressions = new Map();
   }
 
   ofVariable(variable: Variable): Kind {
@@ -67,8 +66,10 @@ export class Kinds {
   of(expression: Expression): Kind {
     if (expression.kind === 'read') return this.ofVariable(expression.variable);
     if (expression.kind === 'constant') return kindOfValue(expression.value, Kind.Literal);
-    let kind = this.expressions.get(expression);
-    if (kind === undefined) this.expressions.set(expression, (kind = this.ofOperation(expression)));
+    let kind = this.expressions?.get(expression);
+    if (kind !== undefined) return kind;
+    kind = this.ofOperation(expression);
+    this.expressions?.set(expression, kind);
     return kind;
   }
 

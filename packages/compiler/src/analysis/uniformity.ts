@@ -1,5 +1,6 @@
 import type { Kernel, Label, Statement, Variable } from '../ir/nodes';
 import { readsOf, targetOf } from '../ir/walk';
+import { Worklist } from './worklist';
 
 /** What may differ among the items of one work-group. */
 export class Uniformity {
@@ -10,10 +11,23 @@ export class Uniformity {
   constructor(kernel: Kernel) {
     const accumulators = kernel.reductions.flatMap(({ state }) => state.map((s) => s.accumulator));
     this.varying = new Set([...kernel.ids.global, ...kernel.ids.local, ...accumulators]);
+    const worklist = new Worklist(kernel.body, 'forwards', readsOf);
+    worklist.run((statement) => {
+      const target = targetOf(statement);
+      if (!target || this.varying.has(target)) return;
+      if (statement.kind === 'assign' && !this.readsVarying(statement)) return;
+      this.varying.add(target);
+      worklist.changed(target);
+    });
+    // What is left varies because of where it is assigned.
     for (let known = -1; known < this.varying.size + this.divergent.size;) {
       known = this.varying.size + this.divergent.size;
       this.visit(kernel.body, false, new Set());
     }
+  }
+
+  private readsVarying(statement: Statement): boolean {
+    return readsOf(statement).some((read) => this.varying.has(read));
   }
 
   /** `left` holds the enclosing blocks that only some items have broken out of. */
@@ -21,9 +35,9 @@ export class Uniformity {
     for (const statement of body) {
       const divergent = underVaryingTest || left.size > 0 || this.divergent.has(statement);
       if (divergent) this.divergent.add(statement);
-      const varies = divergent || readsOf(statement).some((read) => this.varying.has(read));
+      const varies = divergent || this.readsVarying(statement);
       const target = targetOf(statement);
-      if (target && (varies || statement.kind !== 'assign')) this.varying.add(target);
+      if (target && varies) this.varying.add(target);
       switch (statement.kind) {
         case 'break':
           if (divergent) left.add(statement.label);

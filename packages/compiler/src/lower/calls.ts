@@ -4,7 +4,7 @@ import type { AnyFunction } from '../capture/inspector';
 import { parseFunction, type ParsedFunction } from '../parse/parse-function';
 import { Refusal } from '../refusal';
 import { bindPattern, define } from './bindings';
-import { Cell, newList } from './cells';
+import { ResultCell, newList } from './cells';
 import type { Lowering } from './context';
 import { lowerExpression } from './expressions';
 import { Frame } from './frame';
@@ -100,7 +100,7 @@ function bindParameters(lowering: Lowering, node: FunctionNode, args: readonly V
 
 function lowerBody(lowering: Lowering, { body }: BlockStatement): Value {
   const { builder, frame } = lowering;
-  const result = new Cell(lowering, "The function's result");
+  const result = new ResultCell(lowering, "The function's result");
   // A lone return at the end hands back its very value, which keeps an object's identity.
   let onlyResult: Value | undefined;
   let returnedEarly = false;

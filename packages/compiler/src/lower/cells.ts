@@ -10,6 +10,8 @@ import type { Lowering } from './context';
 import { copyOfHostObject } from './host-values';
 import { describe, scalar, type RecordValue, type Value } from './values';
 
+const KEEP_TO_ONE_TYPE = 'Keep to one type, converting with Number() or a comparison.';
+
 /** A place that may be assigned on several paths: a variable, or the result of a choice. */
 export class Cell {
   readonly kind = 'cell';
@@ -45,7 +47,7 @@ export class Cell {
     const { value } = this;
     this.lowering.builder.setAssigned(this, true);
     if (!value) {
-      const description = `${this.name}, which may be undefined`;
+      const description = `${this.name.replace(/^The /, 'the ')}, which may be undefined`;
       return {
         kind: 'absent',
         description,
@@ -54,6 +56,25 @@ export class Cell {
     }
     forEachRecord(value, (record) => Object.assign(record, { fresh: true, overwritable: false }));
     return value;
+  }
+}
+
+/** The result of a choice or a call. It is often not used, so it may mix types until it is. */
+export class ResultCell extends Cell {
+  private mixture?: string;
+
+  override assign(value: Value): void {
+    const kinds = [this.storage ?? value, value].map(describe);
+    const mixes =
+      value.kind !== 'absent' && [this.storage, value].some((each) => each?.kind === 'scalar');
+    if (!mixes || kinds[0] === kinds[1]) return super.assign(value);
+    this.mixture = `${kinds[0]} in one place and ${kinds[1]} in another`;
+  }
+
+  override close(): Value {
+    const value = super.close();
+    if (!this.mixture) return value;
+    return { kind: 'absent', description: this.mixture, is: 'unknown', remedy: KEEP_TO_ONE_TYPE };
   }
 }
 
@@ -169,7 +190,7 @@ export function copyInto(lowering: Lowering, storage: Value, value: Value, name:
     lowering.refuse(
       `${name} would be ${describe(storage)} in one place and ${describe(value)} in another.`,
       storage.kind === 'scalar'
-        ? 'Keep to one type, converting with Number() or a comparison.'
+        ? KEEP_TO_ONE_TYPE
         : 'Choose between arrays or functions on the host, or with an `if` around their use.',
     );
   }

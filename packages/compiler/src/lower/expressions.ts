@@ -2,7 +2,7 @@ import type * as ast from 'acorn';
 import { constant } from '../ir/build';
 import { bindPattern, readName } from './bindings';
 import { callValue } from './calls';
-import { Cell, keep, newList, newRecord } from './cells';
+import { ResultCell, keep, newList, newRecord } from './cells';
 import { lowerBranch, lowerPlainCondition } from './conditions';
 import type { Lowering } from './context';
 import { constantKey, elementsOf, entriesOf, readMember, writeMember } from './members';
@@ -191,7 +191,7 @@ function lowerLogical(
   const truthy = toCondition(lowering, left);
   const takesRight = operator === '&&' ? truthy : not(truthy);
   if (takesRight.kind === 'constant') return takesRight.value ? lowerRight() : left;
-  const result = new Cell(lowering, `The result of ${operator}`);
+  const result = new ResultCell(lowering, `The result of ${operator}`);
   lowering.builder.branch(
     takesRight,
     () => result.assign(lowerRight()),
@@ -205,7 +205,7 @@ function lowerConditional(lowering: Lowering, node: ast.ConditionalExpression): 
   if (known?.kind === 'constant') {
     return lowerExpression(lowering, known.value ? node.consequent : node.alternate);
   }
-  const result = new Cell(lowering, 'The result of ?:');
+  const result = new ResultCell(lowering, 'The result of ?:');
   const [then, otherwise] = [node.consequent, node.alternate].map(
     (arm) => (): void => result.assign(lowerExpression(lowering, arm)),
   );

@@ -41,7 +41,9 @@ export function toScalar(lowering: Lowering, value: Value): Expression {
   }
   return lowering.refuse(
     `Expected a number, but this is ${describe(value)}.`,
-    value.kind === 'absent' ? 'Give it a value on every path.' : 'Use one of its numbers.',
+    value.kind === 'absent'
+      ? (value.remedy ?? 'Give it a value on every path.')
+      : 'Use one of its numbers.',
   );
 }
 

@@ -106,6 +106,7 @@ export interface Absent {
   readonly kind: 'absent';
   /** What to call it in a refusal. */
   readonly description: string;
+  readonly remedy?: string;
   /** `unknown` is undefined on only some paths, or a value that kernels cannot hold. */
   readonly is: 'undefined' | 'null' | 'unknown';
 }

@@ -135,10 +135,14 @@ function identifiersIn(pattern: AnyNode | null | undefined): Identifier[] {
 /** Leaves out the identifiers that are labels or property names. */
 function childrenOf(node: AnyNode): AnyNode[] {
   const computed = 'computed' in node && node.computed;
-  return Object.entries(node)
-    .filter(
-      ([field]) => field !== 'label' && (computed || (field !== 'key' && field !== 'property')),
-    )
-    .flatMap(([, value]) => value as unknown)
-    .filter((value): value is AnyNode => typeof (value as Node | null)?.type === 'string');
+  const children: AnyNode[] = [];
+  for (const field in node) {
+    if (field === 'label' || (!computed && (field === 'key' || field === 'property'))) continue;
+    const value = node[field as keyof AnyNode] as unknown;
+    if (typeof value !== 'object') continue;
+    for (const child of Array.isArray(value) ? value : [value]) {
+      if (typeof child?.type === 'string') children.push(child);
+    }
+  }
+  return children;
 }
