@@ -29,7 +29,7 @@ import { reinterpreted, subBufferOf, type Part } from './buffer-parts';
 import { checkOptions, elementOfType, ensure, show } from './checks';
 import { Event } from './event';
 import { Handler } from './handler';
-import { copyPlan } from './memory-operands';
+import { copyPlan, writeBackPlan } from './memory-operands';
 import { toSizes, type Dimensions, type DimensionsOf, type Range } from './range';
 
 export interface BufferOptions<R extends Range = Range> {
@@ -212,18 +212,17 @@ export const Buffer = class Buffer extends Indexable {
   }
 
   private async writeBackAndRetire(): Promise<void> {
-    const { storage } = this[REGION];
+    const { storage } = this.region;
     const target = this.writeBackTarget;
-    const writeBack =
-      target && storage.writes > 1 ? submit(() => copyPlan(this, target)) : undefined;
-    // An error that the user has had already need not hide the one that is ending their scope.
-    const known = storage.contents
-      .slice(0, storage.size)
-      .find(({ value }) => value.writer?.failure?.delivered);
-    collected.unregister(this);
-    await storage.retire(DISPOSED);
+    let writeBack: Command | undefined;
+    try {
+      if (target && storage.writes > 1) writeBack = submit(() => writeBackPlan(storage, target));
+    } finally {
+      collected.unregister(this);
+      await storage.retire(DISPOSED);
+    }
     const failure = writeBack?.failure;
-    if (failure && !failure.delivered && !known) throw failure.deliver();
+    if (failure && !failure.delivered) throw failure.deliver();
   }
 } as unknown as BufferConstructor;
 

@@ -1,5 +1,5 @@
 /** The operands of `copy` and `fill`, as runs of bytes. */
-import { arrayViewOf, product, type ArrayView } from '@tsycl/compiler';
+import { arrayViewOf, product, type ArrayView, type TypedArray } from '@tsycl/compiler';
 import {
   planCopy,
   planFill,
@@ -8,6 +8,7 @@ import {
   type CommandQueue,
   type Plan,
   type Region,
+  type Storage,
 } from '@tsycl/runtime';
 import type { ArrayOf } from './arrays';
 import { ensure, show } from './checks';
@@ -46,6 +47,28 @@ export function copyPlan(source: object, target: object, queue?: CommandQueue): 
     }
   }
   return planCopy(pieces, queue);
+}
+
+/** Leaves out what a command failed to write, once the user has had that error. */
+export function writeBackPlan(storage: Storage, data: TypedArray): Plan {
+  const target = regionOf(data);
+  ensure(
+    target.end - target.start === storage.size,
+    'A buffer cannot write back to its array, which was resized or detached.',
+  );
+  const sound: { start: number; end: number }[] = [];
+  for (const { start, end, value } of storage.contents.slice(0, storage.size)) {
+    if (value.writer?.failure?.delivered) continue;
+    const last = sound.at(-1);
+    if (last?.end === start) last.end = end;
+    else sound.push({ start, end });
+  }
+  return planCopy(
+    sound.map(({ start, end }) => ({
+      source: { storage, start, end },
+      target: { ...target, start: target.start + start, end: target.start + end },
+    })),
+  );
 }
 
 export function fillPlan(target: object, value: unknown, queue: CommandQueue): Plan {

@@ -15,7 +15,10 @@ import {
   writeWork,
 } from './transfers';
 
-/** Copies each source to the target of the same size. All sources share a storage, as do all targets. */
+/**
+ * Copies each source to the target of the same size. The sources share a storage and are in
+ * ascending order, as are the targets.
+ */
 export function planCopy(
   pieces: readonly { source: Region; target: Region }[],
   queue?: Placement,
@@ -26,7 +29,7 @@ export function planCopy(
     pieces.map(({ target }) => target),
   ];
   const sameStorage = sources[0].storage === targets[0].storage;
-  if (sameStorage && sources.some((source) => targets.some((target) => overlap(source, target)))) {
+  if (sameStorage && anyOverlap(sources, targets)) {
     throw new SyclError('invalid', 'The source and the target of a copy overlap.');
   }
   const to = destination(targets[0], queue);
@@ -53,12 +56,7 @@ export function planCopy(
   return {
     work: allOf(pieces.map(workFor)),
     accesses: [
-      ...sources.map((source): Access => ({
-        ...source,
-        location: from,
-        needsContents: true,
-        writes: false,
-      })),
+      ...sources.map((source) => reading(source, from)),
       ...targets.map((target) => overwriting(target, to)),
     ],
   };
@@ -79,8 +77,22 @@ export function planFill(targets: readonly Region[], pattern: Uint8Array, queue:
   };
 }
 
-function overwriting(target: Region, location: Location): Access {
-  return { ...target, location, needsContents: false, writes: true };
+function anyOverlap(left: readonly Region[], right: readonly Region[]): boolean {
+  for (let [l, r] = [0, 0]; l < left.length && r < right.length;) {
+    if (overlap(left[l], right[r])) return true;
+    if (left[l].end <= right[r].end) l++;
+    else r++;
+  }
+  return false;
+}
+
+// Spreading a region into a larger object takes microseconds in V8, so the fields are named.
+function reading({ storage, start, end }: Region, location: Location): Access {
+  return { storage, start, end, location, needsContents: true, writes: false };
+}
+
+function overwriting({ storage, start, end }: Region, location: Location): Access {
+  return { storage, start, end, location, needsContents: false, writes: true };
 }
 
 function destination({ storage }: Region, queue?: Placement): Location {
@@ -89,14 +101,14 @@ function destination({ storage }: Region, queue?: Placement): Location {
 
 /** A place that already has all the sources, if they can go from there to `to` in one step. */
 function origin(sources: readonly Region[], to: Location, queue?: Placement): Location {
-  const runs = sources.flatMap(({ storage, start, end }) => storage.contents.slice(start, end));
+  const { storage } = sources[0];
+  if (storage.borrowed) return 'host';
+  const runs = sources.flatMap(({ start, end }) => storage.contents.slice(start, end));
   const hasAll = (location: Location): boolean =>
     runs.every(({ value }) =>
       value.copies.some((copy) => copy.location === location && !copy.producer?.failure),
     );
-  const { storage } = sources[0];
   const near = queue && to !== 'host' ? storage.locationFor(queue.device) : 'host';
-  if (storage.borrowed) return 'host';
   const others = to === 'host' ? runs[0].value.copies.map(({ location }) => location) : [];
   return (
     [near, 'host' as const, ...others].find(hasAll) ??

@@ -23,6 +23,8 @@ export function track(command: Command, accesses: readonly Access[]): void {
   const touched = accesses.filter(({ start, end }) => start < end);
   for (const { storage, start, end } of touched) {
     if (storage.borrowed) storage.contents.slice(start, end).forEach(forgetIfIdle);
+    // Each run costs a transfer, and small accesses would otherwise leave ever more of them.
+    if (storage.contents.count > 1) storage.contents.merge(start, end, alikeAtRest);
   }
   for (const access of touched) {
     for (const run of access.storage.contents.slice(access.start, access.end)) {
@@ -61,6 +63,25 @@ function forgetIfIdle({ value: contents }: Run): void {
   contents.readers = [];
   contents.copies = [{ location: 'host' }];
   contents.lastWritten = undefined;
+}
+
+function alikeAtRest(a: Contents, b: Contents): boolean {
+  return (
+    isAtRest(a) &&
+    isAtRest(b) &&
+    a.copies.length === b.copies.length &&
+    a.copies.every(({ location }) => b.copies.some((copy) => copy.location === location))
+  );
+}
+
+function isAtRest({ writer, readers, copies }: Contents): boolean {
+  const succeeded = (command?: Command): boolean =>
+    !command || (!isPending(command) && !command.failure);
+  return (
+    succeeded(writer) &&
+    !readers.some(isPending) &&
+    copies.every(({ producer }) => succeeded(producer))
+  );
 }
 
 function isPending(command: Command): boolean {

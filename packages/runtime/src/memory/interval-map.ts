@@ -16,6 +16,10 @@ export class IntervalMap<T> {
     this.intervals = [{ start: 0, end: size, value: initial }];
   }
 
+  get count(): number {
+    return this.intervals.length;
+  }
+
   /** The intervals that make up exactly this range. Each has a value of its own, free to change. */
   slice(start: number, end: number): Interval<T>[] {
     const first = this.splitAt(start);
@@ -25,6 +29,18 @@ export class IntervalMap<T> {
   set(start: number, end: number, value: T): void {
     const first = this.splitAt(start);
     this.intervals.splice(first, this.splitAt(end) - first, { start, end, value });
+  }
+
+  /** Joins neighbours within the range where one's value serves for both. */
+  merge(start: number, end: number, alike: (a: T, b: T) => boolean): void {
+    const { intervals } = this;
+    let kept = this.splitAt(start);
+    const stop = this.splitAt(end);
+    for (let next = kept + 1; next < stop; next++) {
+      if (!alike(intervals[kept].value, intervals[next].value)) intervals[++kept] = intervals[next];
+      else intervals[kept] = { ...intervals[kept], end: intervals[next].end };
+    }
+    intervals.splice(kept + 1, stop - kept - 1);
   }
 
   /** The index of the interval that now starts at `position`. */
