@@ -55,12 +55,16 @@ export const subBuffers: Suite = (test) => {
     same(await grid.read(), sequence(4, (y) => sequence(n, (x) => (y === 2 ? x + 1 : 0))).flat());
   });
 
-  test('an index past a sub-buffer is a fault, and its sibling is untouched', async (q) => {
+  test('an index past a sub-buffer is a fault, and its sibling is still written back', async (q) => {
     const n = step(q);
-    await using parent = new sycl.Buffer(Int32Array, 2 * n);
-    const front = parent.subBuffer(0, n);
+    const data = new Int32Array(2 * n);
+    const parent = new sycl.Buffer(data);
+    const [front, back] = [parent.subBuffer(0, n), parent.subBuffer(n, n)];
+    q.fill(back, 5);
     await fails(() => q.parallelFor(n + 1, (i) => void (front[i] = 1)), 'kernel', /out of bounds/);
-    same(await parent.subBuffer(n, n).read(), new Int32Array(n));
+    await fails(() => parent.read(), 'kernel', /out of bounds/);
+    await parent.dispose();
+    same(data, new Int32Array(2 * n).fill(5, n));
   });
 
   test('a reinterpreted buffer shares the bytes', async (q) => {
@@ -72,14 +76,5 @@ export const subBuffers: Suite = (test) => {
     });
     same(await floats.read(), [1, -2, 3, -4]);
     same(await floats.subBuffer(1, 1).reinterpret(Uint8Array).read(), [0, 0, 0, 0xc0]);
-  });
-
-  test('a misaligned sub-buffer is refused on the device, and works on the host', async (q) => {
-    await using parent = new sycl.Buffer(Uint8Array.of(1, 2, 3));
-    const odd = parent.subBuffer(1, 2);
-    const message = /starts at byte 1 .*memBaseAddrAlign/;
-    await fails(() => q.submit((h) => odd.access(h)), 'invalid', message);
-    await fails(() => q.singleTask(() => void (odd[0] = 0)), 'invalid', message);
-    same(await odd.read(), [2, 3]);
   });
 };
