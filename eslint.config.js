@@ -7,7 +7,7 @@ const LAYERS = {
   'packages/compiler': [],
   'packages/runtime': ['ur', 'compiler'],
   'packages/sycl': ['ur', 'compiler', 'runtime'],
-  'packages/conformance': ['sycl'],
+  'packages/conformance': ['sycl', 'runtime'],
   'adapters/*': ['ur'],
   mocks: ['ur', 'adapter-reference'],
 };

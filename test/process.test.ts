@@ -20,6 +20,18 @@ describeEachBackend(({ backend }) => {
     expect(result).toMatchObject({ status: 0, stdout: '1\n' });
   });
 
+  test('after a build, Ctrl-C still ends the process', () => {
+    using project = Project.linked();
+    const { signal } = project.script(
+      `const out = new Int32Array(1);
+       await new sycl.Queue().singleTask(() => { out[0] = 1; });
+       process.kill(process.pid, 'SIGINT');
+       setTimeout(() => {}, 10_000);`,
+      { ...env, TSYCL_CACHE_DIR: 'cold' },
+    );
+    expect(signal).toBe('SIGINT');
+  });
+
   test('a failure that nothing awaited is printed at exit, with a non-zero status', () => {
     using project = Project.linked();
     const result = project.script(

@@ -30,7 +30,12 @@ export class Project implements Disposable {
   }
 
   run(program: string, args: string[], env: Record<string, string> = {}) {
-    const options = { cwd: this.path, env: { ...process.env, ...env }, timeout: 300_000 };
+    const options = {
+      cwd: this.path,
+      env: { ...process.env, ...env },
+      timeout: 300_000,
+      killSignal: 'SIGKILL' as const,
+    };
     return spawnSync(program, args, { ...options, encoding: 'utf8' });
   }
 

@@ -149,12 +149,19 @@ void pool_wait(pool_t *pool, int64_t job, int milliseconds) {
   pthread_mutex_unlock(&pool->lock);
 }
 
+// Huge pages make a large array faster to touch first, and to stream through.
+void pool_prefer_huge_pages(char *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+  size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+  if (size < skipped + HUGE_PAGE_BYTES) return;
+  madvise(memory + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#endif
+}
+
 void *pool_allocate(size_t size) {
   void *memory;
   if (posix_memalign(&memory, size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 64, size)) return 0;
-#ifdef MADV_HUGEPAGE
-  if (size >= HUGE_PAGE_BYTES) madvise(memory, size, MADV_HUGEPAGE);
-#endif
+  pool_prefer_huge_pages(memory, size);
   return memory;
 }
 

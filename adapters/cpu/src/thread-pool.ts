@@ -28,6 +28,7 @@ export class ThreadPool {
   readonly copyEntry: bigint;
   readonly fillEntry: bigint;
   readonly allocate: (size: number) => bigint | null;
+  readonly preferHugePages: (memory: Uint8Array, size: number) => void;
   readonly free: (address: bigint) => void;
 
   private readonly native: NativePool;
@@ -47,6 +48,7 @@ export class ThreadPool {
     this.copyEntry = library.symbol('pool_copy');
     this.fillEntry = library.symbol('pool_fill');
     this.allocate = library.func('void *pool_allocate(size_t)');
+    this.preferHugePages = library.func('void pool_prefer_huge_pages(void *, size_t)');
     this.free = library.func('void pool_free(void *)');
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { load, type LibraryHandle } from 'koffi';
-import { UrError, UrResult } from '@tsycl/ur';
+import { keepingSignalHandlers, UrError, UrResult } from '@tsycl/ur';
 import { outInt, outWord } from './driver';
 
 const OWN_OPTIONS = ['--std=c++17', '--disable-warnings'];
@@ -82,7 +82,8 @@ export class Nvrtc {
     const chosen = /(?:-arch|--gpu-architecture)[= ](\w+)/.exec(given.join(' '))?.[1];
     const options = chosen ? given : [...given, `-arch=${fitting}`];
     const compile = this.bind('nvrtcCompileProgram(uint64, int, const char **)');
-    if (compile(program, options.length, options) === 0) return chosen ?? fitting;
+    const status = keepingSignalHandlers(() => compile(program, options.length, options));
+    if (status === 0) return chosen ?? fitting;
     const log = Buffer.from(this.output(program, 'ProgramLog').subarray(0, -1)).toString();
     throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, log);
   }

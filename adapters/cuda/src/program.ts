@@ -1,5 +1,5 @@
 import { address, view } from 'koffi';
-import { UrError, UrResult, type ParameterInfo } from '@tsycl/ur';
+import { keepingSignalHandlers, UrError, UrResult, type ParameterInfo } from '@tsycl/ur';
 import { checkCodeObject } from './code-object';
 import type { CudaDevice } from './device';
 import { outInt, outWord, type DriverError } from './driver';
@@ -82,7 +82,9 @@ export class CudaProgram {
   load(binary: Uint8Array): this {
     const { format, bytes } = checkCodeObject(binary);
     try {
-      this.module = outWord((out) => this.device.activate().cuModuleLoadData(out, bytes));
+      this.module = outWord((out) =>
+        keepingSignalHandlers(() => this.device.activate().cuModuleLoadData(out, bytes)),
+      );
     } catch (error) {
       const { result, status, message } = error as DriverError;
       if (result !== UrResult.ERROR_INVALID_BINARY) throw error;

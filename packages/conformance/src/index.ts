@@ -1,13 +1,19 @@
+import { currentRuntime } from '@tsycl/runtime';
 import * as sycl from '@tsycl/sycl';
 import { arithmetic } from './arithmetic';
+import { atomics } from './atomics';
 import { buffers } from './buffers';
 import { captures } from './captures';
+import { collectives } from './collectives';
 import { controlFlow } from './control-flow';
 import { faults } from './faults';
+import { library } from './library';
 import { ndRanges } from './nd-ranges';
 import { plainArrays } from './plain-arrays';
+import { printing } from './printing';
 import { queues } from './queues';
 import { reductions } from './reductions';
+import { subBuffers } from './sub-buffers';
 import type { Suite } from './suite';
 import { usm } from './usm';
 
@@ -17,10 +23,15 @@ const SUITES: Record<string, Suite> = {
   captures,
   'plain arrays': plainArrays,
   buffers,
+  'sub-buffers': subBuffers,
   USM: usm,
   queues,
   'ND-ranges': ndRanges,
   reductions,
+  atomics,
+  collectives,
+  library,
+  printing,
   faults,
 };
 
@@ -39,15 +50,21 @@ export interface ConformanceOptions {
 
 /**
  * Defines the tests that every adapter which executes kernels must pass. `adapter` is a backend
- * name or a module name, as in the `adapters` setting. Call it once in a test file.
+ * name or a module name, as in the `adapters` setting. The tests run on its first GPU, or else its
+ * first device, under the validation and leak-checking layers. Call it once in a test file.
  */
 export function conformance(adapter: string, { required = false }: ConformanceOptions = {}): void {
   const { describe, it } = globalThis as unknown as Runner;
   describe(`conformance of ${adapter}`, () => {
     let device: sycl.Device;
     try {
-      sycl.configure({ adapters: [adapter], deviceSelector: '*' });
-      [device] = sycl.getDevices();
+      sycl.configure({
+        adapters: [adapter],
+        deviceSelector: '*',
+        layers: ['validation', 'leakChecking'],
+      });
+      const devices = sycl.getDevices();
+      device = devices.find((each) => each.has('gpu')) ?? devices[0];
     } catch (error) {
       if (required) throw error;
       const reason = (error as Error).message.split('\n').at(-1)!.trim();
@@ -66,5 +83,8 @@ export function conformance(adapter: string, { required = false }: ConformanceOp
         }),
       );
     }
+    const runtime = currentRuntime();
+    // The leak-checking layer throws when a context is released before one of its handles.
+    it('leaves no handle unreleased', () => runtime.release());
   });
 }
