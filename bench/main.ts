@@ -6,7 +6,7 @@ import { Peer } from './peer';
 
 const ELEMENTS = 2 ** 28;
 /** The two sides take turns, so that a slow spell of the machine does not fall on one of them. */
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 const PEERS = new Map([
   ['cuda', { command: 'nvcc -O3 -arch=native', source: 'stream.cu', launches: 100 }],

@@ -67,6 +67,31 @@ describeBackend('cpu', (device) => {
     expect(ticksWhileRunning).toBeGreaterThanOrEqual(10);
   });
 
+  test('a worker that is terminated during a kernel takes its threads with it', () => {
+    using project = Project.linked({
+      'worker.js': `
+        const q = new (require('tsycl').Queue)();
+        const data = new Float64Array(2 ** 22);
+        const launch = () => q.parallelFor(data.length, (i) => { data[i] = Math.sin(data[i] + i); });
+        launch().waitSync();
+        for (let k = 0; k < 200; k++) launch();
+        require('node:worker_threads').parentPort.postMessage('running');`,
+    });
+    const result = project.script(
+      `const threads = [];
+       for (let round = 0; round < 2; round++) {
+         const worker = new (require('node:worker_threads').Worker)('./worker.js');
+         await require('node:events').once(worker, 'message');
+         await worker.terminate();
+         await require('node:timers/promises').setTimeout(200);
+         if (process.platform === 'linux') threads.push(require('node:fs').readdirSync('/proc/self/task').length);
+       }
+       console.log(threads[0] === threads[1]);`,
+      { TSYCL_DEVICE_SELECTOR: 'cpu' },
+    );
+    expect(result).toMatchObject({ status: 0, stdout: 'true\n' });
+  });
+
   test("a second run builds nothing, and an edit to a helper's helper is built anew", () => {
     const helpers = (factor: number) => ({
       'helpers.js': `const inner = (x) => x * ${factor}; exports.outer = (x) => inner(x) + 1;`,

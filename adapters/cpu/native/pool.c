@@ -29,6 +29,8 @@ typedef struct {
   int64_t submitted;
   _Atomic int64_t completed;
   _Atomic int64_t changes;  // counts the times that there was new work
+  _Atomic int stopping;
+  int threads;
 } pool_t;
 
 // Kernels keep local memory and per-item variables on the stack.
@@ -71,7 +73,7 @@ static void retire(pool_t *pool, job_t *job) {
 static void *work(void *argument) {
   pool_t *pool = argument;
   pthread_mutex_lock(&pool->lock);
-  for (;;) {
+  while (!pool->stopping) {
     job_t *job = pool->head;
     if (!job || job->taken >= job->groups) {
       idle(pool);
@@ -79,12 +81,15 @@ static void *work(void *argument) {
     }
     if (job->threads_inside++ == 0 && job->times) job->times[0] = pool_now();
     pthread_mutex_unlock(&pool->lock);
-    for (int64_t group; (group = job->taken++) < job->groups;) {
+    for (int64_t group; !pool->stopping && (group = job->taken++) < job->groups;) {
       job->entry(job->args, group, job->groups);
     }
     pthread_mutex_lock(&pool->lock);
     if (--job->threads_inside == 0) retire(pool, job);
   }
+  pool->threads--;
+  pthread_cond_broadcast(&pool->progress);
+  pthread_mutex_unlock(&pool->lock);
   return 0;
 }
 
@@ -110,7 +115,18 @@ pool_t *pool_create(int threads) {
   }
   pthread_sigmask(SIG_SETMASK, &before, 0);
   pthread_attr_destroy(&attributes);
+  pool->threads = started;
   return started ? pool : 0;
+}
+
+// Drops all work that has not begun, and returns once no thread can touch memory any more.
+void pool_stop(pool_t *pool) {
+  pthread_mutex_lock(&pool->lock);
+  pool->stopping = 1;
+  pool->changes++;
+  pthread_cond_broadcast(&pool->work);
+  while (pool->threads > 0) pthread_cond_wait(&pool->progress, &pool->lock);
+  pthread_mutex_unlock(&pool->lock);
 }
 
 // Returns the job's number, counted from 1, or 0 if memory ran out.
@@ -149,19 +165,12 @@ void pool_wait(pool_t *pool, int64_t job, int milliseconds) {
   pthread_mutex_unlock(&pool->lock);
 }
 
-// Huge pages make a large array faster to touch first, and to stream through.
-void pool_prefer_huge_pages(char *memory, size_t size) {
-#ifdef MADV_HUGEPAGE
-  size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-  if (size < skipped + HUGE_PAGE_BYTES) return;
-  madvise(memory + skipped, (size - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-#endif
-}
-
 void *pool_allocate(size_t size) {
   void *memory;
   if (posix_memalign(&memory, size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 64, size)) return 0;
-  pool_prefer_huge_pages(memory, size);
+#ifdef MADV_HUGEPAGE
+  if (size >= HUGE_PAGE_BYTES) madvise(memory, size, MADV_HUGEPAGE);
+#endif
   return memory;
 }
 

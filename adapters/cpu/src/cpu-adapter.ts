@@ -101,10 +101,7 @@ export class CpuAdapter implements Adapter<CpuHandles> {
   queueRelease(): void {}
 
   memBufferCreate({ size, host }: In<'memBufferCreate'>): CpuHandles['memory'] {
-    if (host) {
-      this.pool.preferHugePages(host, size);
-      return { address: address(host), borrowed: host };
-    }
+    if (host) return { address: address(host), borrowed: host };
     const allocated = this.pool.allocate(size);
     if (!allocated) {
       throw new UrError(UrResult.ERROR_OUT_OF_DEVICE_MEMORY, 'the system refused the allocation');

@@ -3,7 +3,7 @@ import { CCompiler } from './c-compiler';
 import { CpuAdapter } from './cpu-adapter';
 import { ThreadPool } from './thread-pool';
 
-// Its threads last as long as the process, so every adapter shares them.
+// Its threads last as long as this JavaScript thread, so every adapter shares them.
 let pool: ThreadPool | undefined;
 
 export function createAdapter({ cache }: AdapterServices): Adapter {

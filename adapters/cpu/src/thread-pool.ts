@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import type { KoffiFunc, LibraryHandle } from 'koffi';
+import { load, node, type KoffiFunc, type LibraryHandle } from 'koffi';
 import { Fifo, UrError, UrResult, type BinaryCache } from '@tsycl/ur';
 import type { CCompiler } from './c-compiler';
 import { loadSharedLibrary } from './shared-library';
@@ -9,7 +9,7 @@ import { loadSharedLibrary } from './shared-library';
 /** Node cannot exit while one of its own threads is inside a wait, so each wait is short. */
 const WAIT_SLICE_MS = 50;
 
-// The pool's threads run the library's code for the rest of the process.
+// The pool's threads are still in the library's code as they end.
 const LINK_FLAGS = ['-pthread', ...(process.platform === 'linux' ? ['-Wl,-z,nodelete'] : [])];
 
 export interface Job {
@@ -28,7 +28,6 @@ export class ThreadPool {
   readonly copyEntry: bigint;
   readonly fillEntry: bigint;
   readonly allocate: (size: number) => bigint | null;
-  readonly preferHugePages: (memory: Uint8Array, size: number) => void;
   readonly free: (address: bigint) => void;
 
   private readonly native: NativePool;
@@ -48,7 +47,6 @@ export class ThreadPool {
     this.copyEntry = library.symbol('pool_copy');
     this.fillEntry = library.symbol('pool_fill');
     this.allocate = library.func('void *pool_allocate(size_t)');
-    this.preferHugePages = library.func('void pool_prefer_huge_pages(void *, size_t)');
     this.free = library.func('void pool_free(void *)');
   }
 
@@ -95,6 +93,9 @@ export class ThreadPool {
   private start(): bigint {
     const pool = this.native.create(this.threads);
     if (!pool) throw new UrError(UrResult.ERROR_OUT_OF_RESOURCES, 'No thread could be started.');
+    // A terminated worker runs no more JavaScript, and its arrays are freed right after its hooks.
+    const addCleanupHook = load(null).func('int napi_add_env_cleanup_hook(void *, void *, void *)');
+    addCleanupHook(node.env, this.native.stop, pool);
     return pool;
   }
 
@@ -135,6 +136,8 @@ interface NativePool {
     times: Float64Array | null,
   ): number;
   completed(pool: bigint): number;
+  /** The address of `pool_stop`. */
+  stop: bigint;
   wait: KoffiFunc<(pool: bigint, job: number, milliseconds: number) => void>;
 }
 
@@ -143,6 +146,7 @@ function bind(library: LibraryHandle): NativePool {
     now: library.func('double pool_now()'),
     create: library.func('void *pool_create(int)'),
     submit: library.func('int64_t pool_submit(void *, void *, int64_t, void *, size_t, void *)'),
+    stop: library.symbol('pool_stop'),
     completed: library.func('int64_t pool_completed(void *)'),
     wait: library.func('void pool_wait(void *, int64_t, int)'),
   };
