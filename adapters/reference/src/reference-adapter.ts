@@ -1,5 +1,5 @@
 import { totalmem } from 'node:os';
-import { compileFunction } from 'node:vm';
+import { runInThisContext } from 'node:vm';
 import {
   fillBytes,
   UrError,
@@ -10,6 +10,7 @@ import {
   type EventStatus,
   type Handles,
   type HostVisibleMemory,
+  type Mapping,
   type Params,
   type PlatformInfo,
 } from '@tsycl/ur';
@@ -17,6 +18,9 @@ import { CommandList, type SteppedCommand } from './command-list';
 
 /** Takes memory as byte views and values as themselves, and yields between batches of work-items. */
 type JavaScriptKernel = (args: (Uint8Array | number | bigint)[]) => Iterator<unknown>;
+
+/** A binary is this line and then the source. */
+const BINARY_HEADER = '// tsycl reference program 1\n';
 
 interface ReferenceHandles extends Handles {
   memory: Uint8Array;
@@ -55,7 +59,10 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
       aspects: [
         'cpu',
         'emulated',
+        'hostDebuggable',
         'fp64',
+        'atomic64',
+        'nativeAssert',
         'onlineCompiler',
         'queueProfiling',
         'usmDeviceAllocations',
@@ -63,6 +70,7 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
         'usmSharedAllocations',
       ],
       maxComputeUnits: 1,
+      subGroupSize: 8,
       maxWorkGroupSize: 1024,
       maxWorkItemSizes: [1024, 1024, 1024],
       globalMemSize: totalmem(),
@@ -70,6 +78,7 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
       memBaseAddrAlign: 512,
       hostUnifiedMemory: true,
       imageFormat: 'javascript',
+      architecture: 'javascript',
       buildIdentity: process.versions.v8,
     };
   }
@@ -105,21 +114,25 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
     return { source };
   }
 
-  programCreateWithBinary(): never {
-    throw new UrError(UrResult.ERROR_INVALID_BINARY, 'The reference device has no binary format.');
+  programCreateWithBinary({ binary }: In<'programCreateWithBinary'>): ReferenceHandles['program'] {
+    const text = Buffer.from(binary).toString();
+    if (!text.startsWith(BINARY_HEADER)) {
+      throw new UrError(UrResult.ERROR_INVALID_BINARY, 'It was not built by the reference device.');
+    }
+    const source = text.slice(BINARY_HEADER.length);
+    return { source, kernels: evaluate(source, UrResult.ERROR_INVALID_BINARY) };
   }
 
   programBuild({ program }: In<'programBuild'>): void {
-    try {
-      const kernels = compileFunction(program.source)() as Record<string, JavaScriptKernel>;
-      program.kernels = new Map(Object.entries(kernels));
-    } catch (error) {
-      throw new UrError(UrResult.ERROR_PROGRAM_BUILD_FAILURE, String(error));
-    }
+    program.kernels = evaluate(program.source, UrResult.ERROR_PROGRAM_BUILD_FAILURE);
   }
 
-  programGetInfo(): { binary?: Uint8Array } {
-    return {};
+  programGetInfo({ program }: In<'programGetInfo'>): { binary: Uint8Array } {
+    return { binary: Buffer.from(BINARY_HEADER + program.source) };
+  }
+
+  programGetKernelNames({ program }: In<'programGetKernelNames'>): string[] {
+    return [...(program.kernels?.keys() ?? [])];
   }
 
   programRelease(): void {}
@@ -159,6 +172,18 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
     return this.enqueue(() => fillBytes(memory.subarray(offset, offset + size), pattern));
   }
 
+  enqueueMemBufferMap({
+    memory,
+    offset,
+    size,
+  }: In<'enqueueMemBufferMap'>): Mapping<ReferenceHandles> {
+    return { event: this.enqueue(() => {}), bytes: memory.subarray(offset, offset + size) };
+  }
+
+  enqueueMemUnmap(): SteppedCommand {
+    return this.enqueue(() => {});
+  }
+
   eventWait({ event }: In<'eventWait'>): void {
     this.commands.finish(event);
     if (event.error) throw event.error;
@@ -183,6 +208,16 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
 
   private enqueue(work: () => void): SteppedCommand {
     return this.commands.add({ next: () => ({ done: true, value: work() }) });
+  }
+}
+
+/** As a script, because debuggers pause before a script runs to bind its source map's breakpoints. */
+function evaluate(source: string, failure: UrResult): Map<string, JavaScriptKernel> {
+  try {
+    const script = `(function () { ${source}\n})()`;
+    return new Map(Object.entries(runInThisContext(script, { filename: 'tsycl-kernel' })));
+  } catch (error) {
+    throw new UrError(failure, String(error));
   }
 }
 

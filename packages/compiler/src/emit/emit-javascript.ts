@@ -1,39 +1,79 @@
 /**
  * The body of a function that returns an object of generator functions, one for each entry point.
- * Each takes an array of arguments, with memory as byte views, and yields between batches of items.
+ * Each takes an array of arguments, with memory as byte views, and perhaps a `LaunchObserver`. It
+ * yields between batches of items.
  */
+import type { InstrumentedImage } from '../checks/instrumentation';
 import { FAULT_RECORD_LENGTH } from '../fault-record';
-import type { Image, Parameter } from '../image';
+import type { Parameter } from '../image';
 import { product } from '../ir/build';
-import type { ArrayVariable, Expression, Kernel, Statement, Variable } from '../ir/nodes';
+import type { ArrayVariable, Kernel, Statement, Variable } from '../ir/nodes';
 import { validate, type ValidatedKernel } from '../ir/validate';
-import { contains, countAssignments } from '../ir/walk';
+import { contains, countAssignments, someStatement } from '../ir/walk';
 import { fastestFirst } from './gpu-mapping';
-import { JS_PRELUDE, jsExpression } from './js-expressions';
+import { JS_PRELUDE } from './js-expressions';
+import { JavaScriptStatements, MappingWriter, ROUNDING_PRELUDE } from './js-statements';
 import { Signature } from './signature';
-import { bare, Writer } from './writer';
 
 const PRELUDE = [
   "'use strict';",
   ...JS_PRELUDE,
+  ...ROUNDING_PRELUDE,
+  'const same = Object.is;',
   'const view = (Type, bytes) => new Type(bytes.buffer, bytes.byteOffset, Math.floor(bytes.length / Type.BYTES_PER_ELEMENT));',
+  'const inRuns = (count, size) => Array.from({ length: Math.ceil(count / size) }, (_, run) => Array.from({ length: Math.min(size, count - run * size) }, (_, k) => run * size + k));',
 ];
 
-export function emitJavaScript(kernel: Kernel): Image {
+/**
+ * Takes a group from barrier to barrier. An item yields the site at which it waits, negated if it
+ * waits only for its run of the order, and all that wait for each other must yield the same.
+ */
+const RUN_IN_STEP = `function runInStep(items, order, origin) {
+  const stops = items.map(() => 0);
+  const everyone = order.flat();
+  const agree = (ids) => {
+    const waiting = ids.find((id) => stops[id] !== 0);
+    const other = ids.find((id) => stops[id] !== stops[waiting]);
+    if (waiting === undefined || other === undefined) return true;
+    observer?.diverged(waiting, Math.abs(stops[waiting]), other, Math.abs(stops[other]));
+    report(Math.abs(stops[waiting]), [], origin, []);
+    return false;
+  };
+  for (;;) {
+    for (const run of order) {
+      observer?.enterRun();
+      for (;;) {
+        for (const id of run) {
+          observer?.enterItem(id);
+          stops[id] = items[id].next().value ?? 0;
+        }
+        if (failed || !agree(run)) return;
+        if (stops[run[0]] >= 0) break;
+        observer?.passBarrier('subGroup');
+      }
+    }
+    if (observer?.failed || !agree(everyone) || stops[0] === 0) return;
+    observer?.passBarrier('group');
+  }
+}`.split('\n');
+
+export function emitJavaScript(kernel: Kernel): InstrumentedImage {
   return new JavaScriptEmitter(validate(kernel)).image();
 }
 
 class JavaScriptEmitter {
-  private readonly out = new Writer();
+  private readonly out = new MappingWriter();
   private readonly signature: Signature;
+  private readonly statements: JavaScriptStatements;
   private readonly synchronises: boolean;
 
   constructor(private readonly kernel: ValidatedKernel) {
     this.signature = new Signature(kernel, true);
+    this.statements = new JavaScriptStatements(kernel, this.signature, this.out);
     this.synchronises = contains(kernel.body, 'barrier');
   }
 
-  image(): Image {
+  image(): InstrumentedImage {
     const { kernel, out } = this;
     const { entry, parameters, sites } = this.signature;
     const entries = kernel.reductions.length > 0 ? [entry, `${entry}_finish`] : [entry];
@@ -42,15 +82,18 @@ class JavaScriptEmitter {
     if (entries[1]) this.entryPoint(entries[1], () => this.finish());
     out.line(`return { ${entries.join(', ')} };`);
     const localSize = fastestFirst(kernel.shape.localRange ?? []);
+    const { accesses, roundings } = this.statements;
     return {
       source: out.toString(),
       entry,
       parameters,
       sites,
       geometry: (range) => ({ globalSize: fastestFirst(range), localSize, partialCount: 1 }),
+      layout: { kind: 'exact', localSize },
       finish: entries[1]
         ? { entry: entries[1], globalSize: [1, 1, 1], localSize: [1, 1, 1] }
         : undefined,
+      instrumentation: { accesses, roundings, lines: out.spans },
     };
   }
 
@@ -58,13 +101,13 @@ class JavaScriptEmitter {
 
   private entryPoint(name: string, writeBody: () => void): void {
     const { kernel, out, signature } = this;
-    out.braces(`function* ${name}(args)`, () => {
+    out.braces(`function* ${name}(args, observer)`, () => {
       signature.parameters.forEach((parameter, k) =>
         out.line(
           `const ${signature.nameOfParameter(parameter)} = ${unpack(parameter, `args[${k}]`)};`,
         ),
       );
-      out.line('let failed = false;');
+      out.line('let failed = false, at, old;');
       if (signature.canFault) {
         out.braces('function report(site, details, globalId, localId)', () =>
           out.line(
@@ -77,7 +120,7 @@ class JavaScriptEmitter {
       }
       for (const { state, reset } of kernel.reductions) {
         for (const { accumulator, other } of state)
-          out.line(`let ${this.list([accumulator, other])};`);
+          out.line(`let ${this.statements.list([accumulator, other])};`);
         out.braces('', () => this.declaredBody(reset));
       }
       writeBody();
@@ -87,50 +130,81 @@ class JavaScriptEmitter {
   private main(): void {
     const { kernel, out } = this;
     const { global, local, group } = kernel.ids;
-    const ids = this.list([...global, ...local, ...group]);
+    const ids = this.statements.list([...global, ...local, ...group]);
     this.declareArrays('local');
     out.braces(`function${this.synchronises ? '*' : ''} item(${ids})`, () => {
+      out.line('let at, old;');
       this.declareArrays('private');
       this.declaredBody(kernel.body);
     });
-    const localRange = kernel.shape.localRange ?? [];
-    const batch = Math.ceil((contains(kernel.body, 'loop') ? 16 : 4096) / product(localRange));
-    out.line('let turn = 0;');
-    const counts = kernel.range.map((size, d) => `${this.name(size)} / ${localRange[d] ?? 1}`);
-    this.loops(localRange.length > 0 ? group : global, counts, () => {
-      if (this.synchronises) out.line('const items = [];');
-      this.loops(local, localRange.map(String), () => {
-        local.forEach((id, d) =>
-          out.line(
-            `const ${this.name(global[d])} = ${this.name(group[d])} * ${localRange[d]} + ${this.name(id)};`,
-          ),
-        );
-        out.line(this.synchronises ? `items.push(item(${ids}));` : `item(${ids});`);
-      });
-      if (this.synchronises) this.runGroupInStep();
-      out.line('if (failed) return;', `if (++turn === ${batch}) { turn = 0; yield; }`);
+    const { localRange } = kernel.shape;
+    const items = product(localRange ?? []);
+    if (this.synchronises) out.line(...RUN_IN_STEP);
+    if (localRange) {
+      const usesSubGroups = someStatement(
+        kernel.body,
+        (statement) => statement.kind === 'barrier' && statement.scope === 'subGroup',
+      );
+      const size = usesSubGroups ? kernel.subGroupSize : items;
+      out.line(`const runs = inRuns(${items}, ${size});`);
+      out.line(`const nextOrder = () => observer?.localOrder(${size}) ?? runs;`);
+    }
+    const counts = kernel.range.map((size, d) =>
+      localRange ? `(${this.name(size)} / ${localRange[d]})` : this.name(size),
+    );
+    const batch = Math.ceil((contains(kernel.body, 'loop') ? 16 : 4096) / items);
+    out.line(`const groups = ${counts.join(' * ') || 1};`);
+    out.braces('for (let done = 0, turn = 0; done < groups; done++)', () => {
+      this.splitId('observer ? observer.nextGroup() : done', localRange ? group : global, counts);
+      if (localRange) this.runGroup(localRange, ids);
+      else out.line(`item(${ids});`);
+      out.line(
+        'if (failed || observer?.failed) return;',
+        `if (++turn === ${batch}) { turn = 0; yield; }`,
+      );
     });
     for (const { accumulator, partials } of kernel.reductions.flatMap(({ state }) => state)) {
       out.line(`${this.name(partials)}[0] = ${this.name(accumulator)};`);
     }
   }
 
-  /** An item yields the site of the barrier at which it waits, and all must yield the same. */
-  private runGroupInStep(): void {
-    const { ids, shape } = this.kernel;
-    const origin = ids.group.map((id, d) => `${this.name(id)} * ${shape.localRange![d]}`);
-    this.out.braces('while (!failed)', () =>
-      this.out.line(
-        'const stops = items.map((running) => running.next().value);',
-        'const barrier = stops.find(Boolean);',
-        'if (!barrier) break;',
-        `if (stops.some((stop) => stop !== barrier)) report(barrier, [], [${origin.join(', ')}], []);`,
-      ),
-    );
+  private runGroup(localRange: readonly number[], ids: string): void {
+    const { out } = this;
+    const { global, local, group } = this.kernel.ids;
+    const origin = group.map((id, d) => `${this.name(id)} * ${localRange[d]}`);
+    const declareIds = (): void => {
+      this.splitId('id', local, localRange.map(String));
+      local.forEach((id, d) =>
+        out.line(`const ${this.name(global[d])} = ${origin[d]} + ${this.name(id)};`),
+      );
+    };
+    if (!this.synchronises) {
+      return out.braces('for (const id of nextOrder()[0])', () => {
+        declareIds();
+        out.line('observer?.enterItem(id);', `item(${ids});`);
+      });
+    }
+    out.line('const items = [];');
+    out.braces(`for (let id = 0; id < ${product(localRange)}; id++)`, () => {
+      declareIds();
+      out.line(`items.push(item(${ids}));`);
+    });
+    out.line(`runInStep(items, nextOrder(), [${origin.join(', ')}]);`);
+  }
+
+  /** Declares the ids that make up a linear one. */
+  private splitId(linear: string, ids: readonly Variable[], counts: readonly string[]): void {
+    this.out.line(`let rest = ${linear};`);
+    for (let d = ids.length - 1; d > 0; d--) {
+      const id = this.name(ids[d]);
+      this.out.line(`const ${id} = rest % ${counts[d]};`, `rest = (rest - ${id}) / ${counts[d]};`);
+    }
+    if (ids.length > 0) this.out.line(`const ${this.name(ids[0])} = rest;`);
   }
 
   private finish(): void {
     const { kernel, out } = this;
+    out.line('observer?.finish();');
     for (const id of [...kernel.ids.global, ...kernel.ids.local])
       out.line(`const ${this.name(id)} = 0;`);
     this.declareArrays('private');
@@ -144,14 +218,6 @@ class JavaScriptEmitter {
     }
   }
 
-  private loops(ids: readonly Variable[], counts: readonly string[], writeBody: () => void): void {
-    if (ids.length === 0) return writeBody();
-    const id = this.name(ids[0]);
-    this.out.braces(`for (let ${id} = 0; ${id} < ${counts[0]}; ${id}++)`, () =>
-      this.loops(ids.slice(1), counts.slice(1), writeBody),
-    );
-  }
-
   private declareArrays(space: 'local' | 'private'): void {
     for (const array of this.kernel.arrays) {
       if (array.space !== space) continue;
@@ -161,58 +227,10 @@ class JavaScriptEmitter {
     }
   }
 
-  private list(variables: readonly Variable[]): string {
-    return variables.map(this.name).join(', ');
-  }
-
   private declaredBody(body: readonly Statement[]): void {
     const variables = [...countAssignments(body).keys()].filter(({ storage }) => !storage);
-    if (variables.length > 0) this.out.line(`let ${this.list(variables)};`);
-    this.body(body);
-  }
-
-  private body(body: readonly Statement[]): void {
-    for (const statement of body) this.statement(statement);
-  }
-
-  private statement(statement: Statement): void {
-    const { out, name, signature } = this;
-    const text = (expression: Expression): string => bare(jsExpression(expression, name));
-    switch (statement.kind) {
-      case 'assign':
-        return out.line(`${name(statement.target)} = ${text(statement.value)};`);
-      case 'load':
-        return out.line(
-          `${name(statement.target)} = ${name(statement.array)}[${text(statement.index)}];`,
-        );
-      case 'store':
-        return out.line(
-          `${name(statement.array)}[${text(statement.index)}] = ${text(statement.value)};`,
-        );
-      case 'if':
-        out.braces(`if (${text(statement.condition)})`, () => this.body(statement.then));
-        if (statement.otherwise.length > 0)
-          out.braces('else', () => this.body(statement.otherwise));
-        return;
-      case 'block':
-        return out.braces(`block${statement.label.id}:`, () => this.body(statement.body));
-      case 'loop':
-        return out.braces('for (;;)', () => this.body(statement.body));
-      case 'break':
-        return out.line(`break block${statement.label.id};`);
-      case 'barrier': {
-        const { span } = statement;
-        return out.line(
-          `yield ${signature.siteNumber({ reason: 'divergentBarrier', subject: '', span })};`,
-        );
-      }
-      case 'fault': {
-        const { global, local } = this.kernel.ids;
-        const lists = [statement.details.map(text).join(', '), this.list(global), this.list(local)];
-        const site = signature.siteNumber(statement.site);
-        return out.line(`return report(${site}, ${lists.map((list) => `[${list}]`).join(', ')});`);
-      }
-    }
+    if (variables.length > 0) this.out.line(`let ${this.statements.list(variables)};`);
+    this.statements.body(body);
   }
 }
 

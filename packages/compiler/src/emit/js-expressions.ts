@@ -1,3 +1,4 @@
+import type { RoundingOperator } from '../checks/instrumentation';
 import { isBig, isComparison, isFloat } from '../ir/build';
 import type { Expression, Operation, Type, Variable } from '../ir/nodes';
 import { bare, INFIX_SYMBOLS } from './writer';
@@ -13,11 +14,14 @@ export const JS_PRELUDE = [
 export function jsExpression(
   expression: Expression,
   nameOf: (variable: Variable) => string,
+  addProbe: (operator: RoundingOperator) => number,
 ): string {
   if (expression.kind === 'read') return nameOf(expression.variable);
   if (expression.kind === 'operation') {
-    const operands = expression.operands.map((operand) => jsExpression(operand, nameOf));
-    return jsOperation(expression, operands);
+    const operands = expression.operands.map((operand) => jsExpression(operand, nameOf, addProbe));
+    if (!('mayRound' in expression)) return jsOperation(expression, operands);
+    const operator = expression.operator as RoundingOperator;
+    return `${operator}Integers(observer, ${addProbe(operator)}, ${operands.map(bare).join(', ')})`;
   }
   const { value } = expression;
   const text = typeof value === 'bigint' ? `${value}n` : Object.is(value, -0) ? '-0' : `${value}`;
