@@ -169,19 +169,23 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
     );
   }
 
-  enqueueMemBufferRead(params: In<'enqueueMemBufferRead'>): CudaEvent {
+  enqueueMemBufferRead(params: In<'enqueueMemBufferRead'>, pageable = true): CudaEvent {
     const { queue, waitList, memory, offset, target } = params;
     const from = memory.address + BigInt(offset);
-    return queue.enqueue(waitList, (stream) =>
-      this.driver.cuMemcpyDtoHAsync_v2(target, from, target.length, stream),
+    return queue.enqueue(
+      waitList,
+      (stream) => this.driver.cuMemcpyDtoHAsync_v2(target, from, target.length, stream),
+      pageable,
     );
   }
 
   enqueueMemBufferWrite(params: In<'enqueueMemBufferWrite'>): CudaEvent {
     const { queue, waitList, memory, offset, source } = params;
     const to = memory.address + BigInt(offset);
-    return queue.enqueue(waitList, (stream) =>
-      this.driver.cuMemcpyHtoDAsync_v2(to, source, source.length, stream),
+    return queue.enqueue(
+      waitList,
+      (stream) => this.driver.cuMemcpyHtoDAsync_v2(to, source, source.length, stream),
+      true,
     );
   }
 
@@ -201,7 +205,7 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<CudaHandles> {
     const target = this.staging.take(params.queue.device, params.size);
     try {
-      return { event: this.enqueueMemBufferRead({ ...params, target }), bytes: target };
+      return { event: this.enqueueMemBufferRead({ ...params, target }, false), bytes: target };
     } catch (error) {
       this.staging.giveBack(target);
       throw error;

@@ -59,6 +59,7 @@ export class CudaEvent implements PolledEvent {
 /** One stream if in order. Otherwise several, so that independent commands overlap. */
 export class CudaQueue {
   private readonly streams: Stream[] = [];
+  private blockingStream?: Stream;
   private turn = 0;
 
   constructor(
@@ -76,10 +77,18 @@ export class CudaQueue {
     return (this.streams[0] ?? this.chooseStream([])).handle;
   }
 
-  enqueue(waitList: readonly CudaEvent[], issue: (stream: bigint) => void): CudaEvent {
+  /** `blocks` says that `issue` returns only once its stream has got that far. */
+  enqueue(
+    waitList: readonly CudaEvent[],
+    issue: (stream: bigint) => void,
+    blocks = false,
+  ): CudaEvent {
     const { device } = this;
     const driver = device.activate();
-    const stream = this.chooseStream(waitList);
+    const stream =
+      blocks && !this.inOrder
+        ? (this.blockingStream ??= { handle: device.createStream() })
+        : this.chooseStream(waitList);
     for (const event of waitList) {
       if (event.lane !== stream) driver.cuStreamWaitEvent(stream.handle, event.handle, 0);
     }
@@ -91,7 +100,8 @@ export class CudaQueue {
 
   release(): void {
     if (this.borrowedStream !== undefined) return;
-    for (const stream of this.streams) this.device.activate().cuStreamDestroy_v2(stream.handle);
+    for (const stream of this.streams.concat(this.blockingStream ?? []))
+      this.device.activate().cuStreamDestroy_v2(stream.handle);
   }
 
   private startTiming(stream: Stream): Timing {

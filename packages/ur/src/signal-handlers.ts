@@ -1,3 +1,5 @@
+import { constants } from 'node:os';
+
 const STANDARD_SIGNALS = Array.from({ length: 31 }, (_, k) => k + 1);
 /** More than any system's `struct sigaction`, which is only ever copied whole. */
 const ACTION_BYTES = 256;
@@ -9,7 +11,10 @@ let sigaction: (signal: number, next: Uint8Array | null, old: Uint8Array | null)
  * Node's listeners hear nothing and an abort no longer ends the process. NVRTC restores the
  * handlers without their flags, after which Ctrl-C makes Node spin for ever.
  */
-export function keepingSignalHandlers<T>(action: () => T): T {
+export function keepingSignalHandlers<T>(
+  action: () => T,
+  except: readonly NodeJS.Signals[] = [],
+): T {
   if (process.platform === 'win32') return action();
   sigaction ??= (require('koffi') as typeof import('koffi'))
     .load(null)
@@ -19,6 +24,7 @@ export function keepingSignalHandlers<T>(action: () => T): T {
     return action();
   } finally {
     STANDARD_SIGNALS.forEach((signal, k) => {
+      if (except.some((name) => constants.signals[name] === signal)) return;
       if (!actionOf(signal).equals(before[k])) sigaction(signal, before[k], null);
     });
   }

@@ -9,6 +9,7 @@ export function findConfigFile(directory: string): { path: string; contents: unk
   const found = lilconfigSync('tsycl', {
     searchPlaces: SEARCH_PLACES,
     cache: false,
+    ignoreEmptySearchPlaces: false,
     loaders: { '.json': parseJson, '.js': loadModule, '.cjs': loadModule },
   }).search(directory);
   return found ? { path: found.filepath, contents: found.config ?? {} } : undefined;
