@@ -41,6 +41,46 @@ export const controlFlow: Suite = (test) => {
       for (let k = 0; k < n[0] / 5; k++) out[1] += k;
     }));
 
+  test('arrays have their usual methods', (q) => {
+    const weights = [3, -1, 4];
+    return agrees(q, 64, { a: numbers(), out: new Int32Array(64) }, ({ a, out }) => (i) => {
+      const own = new Int32Array(3).fill(a[i]);
+      const pair = [0, 0].fill(i);
+      weights.forEach((weight, k) => (own[k] *= weight));
+      pair.forEach((value, k) => (pair[1] += value + k));
+      const points = pair.map((value, k) => ({ x: value, y: own[k] }));
+      const sum = points.reduce(add, { x: 1, y: 0 });
+      let looks = 0;
+      const found = a.some((value) => ++looks > 0 && value > a[i]);
+      const least = own.reduce((best, value) => Math.min(best, value), 0);
+      out[i] =
+        sum.x * sum.y + least + looks * 1000 + Number(found) + 2 * Number(own.every((v) => v < 99));
+    });
+  });
+
+  test('optional chains, typeof and tests of text are settled before the launch', (q) => {
+    type Options = { mode: string; shift?: { by: number[] }; after?: (x: number) => number };
+    const apply = (x: number | bigint, options?: Options): number => {
+      const value = typeof x === 'bigint' ? Number(x) + 1 : x;
+      const moved = value + (options?.shift?.by[0] ?? 100);
+      return options?.after?.(moved) ?? (options?.mode === 'negate' ? -moved : moved);
+    };
+    const captured = { mode: 'negate', shift: { by: [7] } };
+    return agrees(q, 4, { out: new Int32Array(4) }, ({ out }) => (i) => {
+      out[i] = apply(i) * apply(BigInt(i), captured) + apply(i, { mode: '', after: (x) => x * x });
+    });
+  });
+
+  test('a result that nothing uses may mix types', (q) =>
+    agrees(
+      q,
+      4,
+      { out: new Int32Array(4) },
+      ({ out }) =>
+        (i) =>
+          i > 1 && (out[i] = i),
+    ));
+
   test('switch falls through', (q) =>
     agrees(q, 64, { a: numbers(), out: new Int32Array(64) }, ({ a, out }) => (i) => {
       switch (a[i] % 5) {

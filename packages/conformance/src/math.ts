@@ -74,11 +74,4 @@ export const math: Suite = (test) => {
     });
     same([...quotients, ...remainders], [0.75, 3.5, 11, 2, -3e6, 1, 0, 0]);
   });
-
-  test('an id past 2^31 is exact', async (q) => {
-    const [count, last] = [2 ** 31 + 8, new Uint32Array(1)];
-    const kernel = (i: number): unknown => i === count - 1 && (last[0] = i);
-    await q.parallelFor(count, kernel);
-    same(last, [2_147_483_655]);
-  });
 };

@@ -6,7 +6,7 @@ import { ResultCell, keep, newList, newRecord } from './cells';
 import { lowerBranch, lowerPlainCondition } from './conditions';
 import type { Lowering } from './context';
 import { constantKey, elementsOf, entriesOf, readMember, writeMember } from './members';
-import { binary, not, toCondition, toNumeric, unary } from './operators';
+import { binary, not, toCondition, toNumeric, typeName, unary } from './operators';
 import { refuseSyntax } from './unsupported';
 import { describe, NULL, scalar, UNDEFINED, type Value } from './values';
 
@@ -37,10 +37,16 @@ export function lowerEffect(lowering: Lowering, node: ast.Expression): void {
 
 /** The object and key of `object[key]`. */
 export function lowerReference(lowering: Lowering, node: ast.MemberExpression): Value[] {
-  return inOrder(lowering, [
-    () => lowerExpression(lowering, node.object),
-    () => lowerKey(lowering, node.property, node.computed),
-  ]);
+  const object = lowerExpression(lowering, node.object);
+  if (cutsChainShort(node, object)) return [object, UNDEFINED];
+  return inOrder(lowering, [() => object, () => lowerKey(lowering, node.property, node.computed)]);
+}
+
+/** The value of the rest of an optional chain, once a `?.` in it has met null or undefined. */
+const CUT_SHORT: Value = { ...UNDEFINED };
+
+function cutsChainShort({ optional }: { optional: boolean }, value: Value): boolean {
+  return value === CUT_SHORT || (optional && value.kind === 'absent' && value.is !== 'unknown');
 }
 
 export function lowerKey(lowering: Lowering, key: ast.AnyNode, computed: boolean): Value {
@@ -81,11 +87,16 @@ function lowerNode(lowering: Lowering, node: ast.AnyNode): Value {
       return lowerObject(lowering, node);
     case 'MemberExpression': {
       const [object, key] = lowerReference(lowering, node);
-      return readMember(lowering, object, key);
+      return cutsChainShort(node, object) ? CUT_SHORT : readMember(lowering, object, key);
     }
-    case 'ChainExpression':
-      return lowerExpression(lowering, node.expression);
+    case 'ChainExpression': {
+      const value = lowerExpression(lowering, node.expression);
+      return value === CUT_SHORT ? UNDEFINED : value;
+    }
     case 'UnaryExpression':
+      if (node.operator === 'typeof') {
+        return { kind: 'text', text: typeName(lowering, lowerExpression(lowering, node.argument)) };
+      }
       if (node.operator !== 'void') {
         return scalar(unary(lowering, node.operator, lowerExpression(lowering, node.argument)));
       }
@@ -108,6 +119,7 @@ function lowerNode(lowering: Lowering, node: ast.AnyNode): Value {
       return lowerUpdate(lowering, node);
     case 'CallExpression': {
       const callee = lowerExpression(lowering, node.callee);
+      if (cutsChainShort(node, callee)) return CUT_SHORT;
       if (callee.kind === 'builtin' && callee.lowerCall) return callee.lowerCall(node);
       return callValue(lowering, callee, lowerArguments(lowering, node.arguments));
     }

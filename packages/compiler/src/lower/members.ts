@@ -2,6 +2,7 @@
 import { constant } from '../ir/build';
 import type { Expression } from '../ir/nodes';
 import { LIMITS } from '../limits';
+import { arrayMethod } from './array-methods';
 import { checkedIndex, readElement, toSubscript, writeElement } from './arrays';
 import { Cell, copyInto } from './cells';
 import type { Lowering } from './context';
@@ -94,6 +95,9 @@ export function constantKey(key: Value): string | undefined {
 }
 
 function namedMember(lowering: Lowering, object: Value, name: string): Value | undefined {
+  const method =
+    (object.kind === 'array' || isList(lowering, object)) && arrayMethod(lowering, object, name);
+  if (method) return method;
   switch (object.kind) {
     case 'array':
       return name === 'length' ? scalar(object.extents[0]) : undefined;

@@ -4,7 +4,7 @@ import type { Element } from '../ir/elements';
 import type { Expression, Operator, Type } from '../ir/nodes';
 import { fold } from './fold';
 import type { Lowering } from './context';
-import { describe, type Value } from './values';
+import { describe, isFunctionValue, type Value } from './values';
 
 const BINARY_OPERATORS = new Map<string, Operator>([
   ['+', 'add'],
@@ -139,6 +139,20 @@ export function unary(lowering: Lowering, symbol: string, value: Value): Express
   return apply('bitNot', operand.type, operand.type === 'bigint' ? operand : toInt32(operand));
 }
 
+export function typeName(lowering: Lowering, value: Value): string {
+  if (value.kind === 'scalar') return value.expression.type.replace('bool', 'boolean');
+  if (value.kind === 'text') return 'string';
+  if (value.kind === 'absent' && value.is === 'unknown') {
+    lowering.refuse(
+      `\`typeof\` cannot test ${describe(value)}.`,
+      'Give it one type on every path.',
+    );
+  }
+  if (value.kind === 'absent' && value.is === 'undefined') return 'undefined';
+  const callable = value.kind === 'builtin' && (value.construct ?? value.lowerCall);
+  return callable || isFunctionValue(value) ? 'function' : 'object';
+}
+
 /** Faults where JavaScript would throw a RangeError. */
 export function faultIf(lowering: Lowering, condition: Expression, subject: string): void {
   const { builder } = lowering;
@@ -151,6 +165,7 @@ function knownEquality(left: Value, right: Value, strict: boolean): boolean | un
   if (left.kind === 'scalar' && right.kind === 'scalar') {
     return strict && left.expression.type !== right.expression.type ? false : undefined;
   }
+  if (left.kind === 'text' && right.kind === 'text') return left.text === right.text;
   const absent = sides.filter((side) => side.kind === 'absent');
   if (absent.length === 0) return undefined;
   if (absent.some((side) => side.is === 'unknown')) return undefined;

@@ -1,6 +1,6 @@
 import type * as ast from 'acorn';
 import type { Label } from '../ir/nodes';
-import { readElement } from './arrays';
+import { forEachElement } from './array-methods';
 import { lowerThrow } from './asserts';
 import { bindPattern, define } from './bindings';
 import { keep } from './cells';
@@ -8,10 +8,9 @@ import { breakWhen, lowerBranch } from './conditions';
 import type { Lowering } from './context';
 import { lowerEffect, lowerExpression } from './expressions';
 import type { JumpTarget } from './frame';
-import { elementsOf } from './members';
 import { binary } from './operators';
 import { refuseSyntax } from './unsupported';
-import { UNDEFINED, type Value } from './values';
+import { UNDEFINED } from './values';
 
 export function lowerStatements(lowering: Lowering, nodes: readonly ast.Statement[]): void {
   hoistFunctions(lowering, nodes);
@@ -135,27 +134,13 @@ function lowerLoop(
   );
 }
 
-/** A loop over a typed array, or one copy of the body for each element of a plain array. */
 function lowerForOf(lowering: Lowering, node: ast.ForOfStatement, names: string[]): void {
-  const { builder } = lowering;
   const { left } = node;
   const iterable = keep(lowering, lowerExpression(lowering, node.right));
-  const iterate = (value: Value, exit: Label): void => {
+  forEachElement(lowering, iterable, (value, _, exit) => {
     if (left.type !== 'VariableDeclaration') bindPattern(lowering, left, value, 'assign');
     else bindPattern(lowering, left.declarations[0].id, value, 'declare');
     lowerIteration(lowering, node.body, names, exit);
-  };
-  if (iterable.kind === 'array') {
-    return builder.repeat(iterable.extents[0], (index, exit) =>
-      iterate(readElement(lowering, iterable, index), exit),
-    );
-  }
-  if (iterable.kind === 'builtin' && iterable.elements) {
-    const { length, read } = iterable.elements;
-    return builder.repeat(length, (index, exit) => iterate(read(index), exit));
-  }
-  builder.block((exit) => {
-    for (const element of elementsOf(lowering, iterable)) iterate(element, exit);
   });
 }
 
