@@ -136,6 +136,15 @@ function bindProperties(
   mode: BindMode,
 ): void {
   const taken = new Set<string | undefined>();
+  const keys = pattern.properties.map((each) =>
+    each.type === 'Property' && !each.computed && each.key.type === 'Identifier'
+      ? each.key.name
+      : undefined,
+  );
+  // A field that is taken twice has two names, so a copy cannot stand in for it.
+  if (keys.some((key, k) => k !== keys.indexOf(key) || (key === undefined && keys.length > 1))) {
+    object = keep(lowering, object);
+  }
   for (const property of pattern.properties) {
     if (property.type === 'RestElement') {
       const rest = entriesOf(lowering, object).filter(([key]) => !taken.has(key));

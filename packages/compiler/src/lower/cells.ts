@@ -17,12 +17,14 @@ export class Cell {
   readonly kind = 'cell';
   storage?: Value;
   private heldOther = false;
+  private readonly loopDepth: number;
 
   constructor(
     private readonly lowering: Lowering,
     readonly name: string,
   ) {
     lowering.builder.setAssigned(this, false);
+    this.loopDepth = lowering.builder.loopDepth;
   }
 
   /** Undefined if some path reaches here without assigning it. */
@@ -35,6 +37,13 @@ export class Cell {
     if (value.kind === 'absent') {
       this.heldOther ||= value.is !== 'undefined';
       return lowering.builder.setAssigned(this, false);
+    }
+    if (lowering.builder.loopDepth > this.loopDepth && !this.storage && holdsClosure(value)) {
+      // It would see later iterations' variables, where JavaScript gives each iteration its own.
+      lowering.refuse(
+        `${this.name} would carry a function out of a loop.`,
+        'Call the function inside the loop.',
+      );
     }
     if (value.kind === 'record') value = snapshot(lowering, value);
     this.storage ??= allocate(lowering, value, this.name);
@@ -185,6 +194,7 @@ export function copyInto(lowering: Lowering, storage: Value, value: Value, name:
       );
     }
     storage.copied ||= value.copied;
+    storage.overwrites = (storage.overwrites ?? 0) + 1;
     for (const key of keys) copyInto(lowering, storage.fields.get(key)!, fields.get(key)!, name);
   } else if (storage !== value) {
     lowering.refuse(
@@ -194,6 +204,11 @@ export function copyInto(lowering: Lowering, storage: Value, value: Value, name:
         : 'Choose between arrays or functions on the host, or with an `if` around their use.',
     );
   }
+}
+
+export function holdsClosure(value: Value): boolean {
+  if (value.kind === 'record') return [...value.fields.values()].some(holdsClosure);
+  return value.kind === 'closure';
 }
 
 function forEachRecord(value: Value, visit: (record: RecordValue) => void): void {

@@ -246,9 +246,16 @@ function lowerPlace(lowering: Lowering, node: ast.Pattern): Place {
   }
   const [object, changingKey] = lowerReference(lowering, node);
   const key = keep(lowering, changingKey);
+  const overwrites = object.kind === 'record' ? object.overwrites : undefined;
   return {
     read: () => lowering.at(node, () => readMember(lowering, object, key)),
     write: (value) => {
+      if (object.kind === 'record' && object.overwrites !== overwrites) {
+        lowering.refuse(
+          'This assigns to a field of an object while replacing that object.',
+          'Use two statements.',
+        );
+      }
       const held = keep(lowering, value);
       lowering.at(node, () => writeMember(lowering, object, key, held));
       return held;

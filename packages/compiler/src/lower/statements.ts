@@ -1,9 +1,10 @@
 import type * as ast from 'acorn';
 import type { Label } from '../ir/nodes';
+import { identifiersIn } from '../parse/bindings';
 import { forEachElement } from './array-methods';
 import { lowerThrow } from './asserts';
 import { bindPattern, define } from './bindings';
-import { keep } from './cells';
+import { holdsClosure, keep } from './cells';
 import { breakWhen, lowerBranch } from './conditions';
 import type { Lowering } from './context';
 import { lowerEffect, lowerExpression } from './expressions';
@@ -123,6 +124,9 @@ function lowerLoop(
   const { init, update } = node as Partial<ast.ForStatement>;
   if (init?.type === 'VariableDeclaration') lowerDeclaration(lowering, init);
   else if (init) lowerEffect(lowering, init);
+  if (init?.type === 'VariableDeclaration' && init.kind === 'let') {
+    refuseClosureOverCounter(lowering, init);
+  }
   const testsLast = node.type === 'DoWhileStatement';
   builder.block((exit) =>
     builder.loop(() => {
@@ -132,6 +136,27 @@ function lowerLoop(
       if (testsLast) breakWhen(lowering, node.test, false, exit);
     }),
   );
+}
+
+/** JavaScript copies a loop's variables for each iteration, and such a function keeps the first. */
+function refuseClosureOverCounter(
+  lowering: Lowering,
+  { declarations }: ast.VariableDeclaration,
+): void {
+  const { frame } = lowering;
+  const bindings = declarations
+    .flatMap(({ id }) => identifiersIn(id))
+    .map((identifier) => frame.source.bindings.of.get(identifier)!);
+  const holdsFunction = bindings.some((binding) => {
+    const found = frame.lookUp(binding);
+    return holdsClosure((found?.kind === 'cell' ? found.value : found) ?? UNDEFINED);
+  });
+  if (holdsFunction && bindings.some((each) => each.reassigned && each.usedInClosure)) {
+    lowering.refuse(
+      "A function made in a loop's head would not see the loop's variables change.",
+      'Make the function inside the body.',
+    );
+  }
 }
 
 function lowerForOf(lowering: Lowering, node: ast.ForOfStatement, names: string[]): void {

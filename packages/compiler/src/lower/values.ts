@@ -30,6 +30,8 @@ export interface RecordValue {
   fresh: boolean;
   /** It is the storage of a variable that may be assigned another object. */
   overwritable: boolean;
+  /** How many such assignments have been lowered. */
+  overwrites?: number;
   /** JavaScript would have one object where this is one of several copies. */
   copied: boolean;
   changedAt?: Span;

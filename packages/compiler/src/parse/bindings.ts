@@ -113,7 +113,7 @@ function assignedBy(node: AnyNode): AnyNode | undefined {
   return assigns && 'left' in node ? node.left : undefined;
 }
 
-function identifiersIn(pattern: AnyNode | null | undefined): Identifier[] {
+export function identifiersIn(pattern: AnyNode | null | undefined): Identifier[] {
   switch (pattern?.type) {
     case 'Identifier':
       return [pattern];
