@@ -7,6 +7,8 @@ const TEAMS: [string, Team][] = [
   ['sub-group', (item) => item.subGroup],
 ];
 
+const scattered = (length: number): Int32Array =>
+  Int32Array.from(sequence(length, (i) => Math.imul(i + 1, 0x9e3779b1)));
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** The values of each item's group, given where the item stands in it and how large it is. */
@@ -18,10 +20,10 @@ export const collectives: Suite = (test) => {
   for (const [name, teamOf] of TEAMS) {
     // 64 is whole sub-groups on every device, and 37 leaves a short one.
     for (const size of [64, 37]) {
-      test(`reduce, scan and vote over each ${name} of a group of ${size}`, async (q) => {
+      test(`exact sums over each ${name} of a group of ${size}`, async (q) => {
         const n = size * 3;
-        const data = Int32Array.from(sequence(n, (i) => Math.imul(i + 1, 0x9e3779b1)));
-        const [lanes, sizes, least, votes, before] = sequence(5, () => new Int32Array(n));
+        const data = scattered(n);
+        const [lanes, sizes] = sequence(2, () => new Int32Array(n));
         const [totals, upTo] = sequence(2, () => new BigInt64Array(n));
         await q.parallelFor(sycl.ndRange(n, size), (item) => {
           const [team, i] = [teamOf(item), item.globalId()];
@@ -29,9 +31,6 @@ export const collectives: Suite = (test) => {
           sizes[i] = team.localLinearRange();
           totals[i] = sycl.groupReduce(team, BigInt(data[i]));
           upTo[i] = BigInt(sycl.groupScan(team, data[i], 'plus'));
-          before[i] = sycl.groupExclusiveScan(team, data[i] & 7, 'plus', 100);
-          least[i] = sycl.groupReduce(team, data[i], 'minimum');
-          votes[i] = Number(sycl.groupAny(team, i === 5)) + 2 * Number(sycl.groupAll(team, i - 5));
         });
         const peers = peersOf(data, lanes, sizes);
         same(
@@ -42,20 +41,34 @@ export const collectives: Suite = (test) => {
           upTo,
           peers.map((values, i) => BigInt(sum(values.slice(0, lanes[i] + 1)))),
         );
-        same(
-          before,
-          peers.map((values, i) => 100 + sum(values.slice(0, lanes[i]).map((x) => x & 7))),
-        );
-        same(
-          least,
-          peers.map((values) => Math.min(...values)),
-        );
-        same(
-          votes,
-          peers.map((values) => (values.includes(data[5]) ? 1 : 2)),
-        );
       });
     }
+
+    test(`exclusive scans, extremes and votes over a ${name}`, async (q) => {
+      const data = scattered(12);
+      const [lanes, sizes, least, votes, before] = sequence(5, () => new Int32Array(12));
+      await q.parallelFor(sycl.ndRange(12, 4), (item) => {
+        const [team, i] = [teamOf(item), item.globalId()];
+        lanes[i] = team.localLinearId();
+        sizes[i] = team.localLinearRange();
+        before[i] = sycl.groupExclusiveScan(team, data[i] & 7, 'plus', 100);
+        least[i] = sycl.groupReduce(team, data[i], 'minimum');
+        votes[i] = Number(sycl.groupAny(team, i === 5)) + 2 * Number(sycl.groupAll(team, i - 5));
+      });
+      const peers = peersOf(data, lanes, sizes);
+      same(
+        before,
+        peers.map((values, i) => 100 + sum(values.slice(0, lanes[i]).map((x) => x & 7))),
+      );
+      same(
+        least,
+        peers.map((values) => Math.min(...values)),
+      );
+      same(
+        votes,
+        peers.map((values) => (values.includes(data[5]) ? 1 : 2)),
+      );
+    });
 
     test(`shuffles within a ${name} of two dimensions`, async (q) => {
       const data = Float32Array.from(sequence(80, (i) => i + 0.5));

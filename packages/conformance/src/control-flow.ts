@@ -61,7 +61,7 @@ export const controlFlow: Suite = (test) => {
   test('optional chains, typeof and tests of text are settled before the launch', (q) => {
     type Options = { mode: string; shift?: { by: number[] }; after?: (x: number) => number };
     const apply = (x: number | bigint, options?: Options): number => {
-      const value = typeof x === 'bigint' ? Number(x) + 1 : x;
+      const value = typeof x === 'bigint' ? Number(x) + Number(x < 2) : x;
       const moved = value + (options?.shift?.by[0] ?? 100);
       return options?.after?.(moved) ?? (options?.mode === 'negate' ? -moved : moved);
     };

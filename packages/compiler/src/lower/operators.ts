@@ -102,8 +102,9 @@ export function binary(lowering: Lowering, symbol: string, left: Value, right: V
     const equal = knownEquality(left, right, symbol.length === 3);
     if (equal !== undefined) return constant(equal === (operator === 'eq'));
   }
-  const a = toNumeric(lowering, left);
-  const b = toNumeric(lowering, right);
+  let a = toNumeric(lowering, left);
+  let b = toNumeric(lowering, right);
+  if (isComparison(operator) && a.type !== b.type) [a, b] = [a, b].map(asBigIntIfWhole);
   if (a.type !== b.type) {
     lowering.refuse('This mixes a BigInt and a number.', 'Convert one with BigInt() or Number().');
   }
@@ -190,6 +191,11 @@ function bigBinary(
     faultIf(lowering, apply(test, 'bool', b, constant(0n)), subject);
   }
   return apply(operator, 'bigint', a, b);
+}
+
+function asBigIntIfWhole(expression: Expression): Expression {
+  const whole = expression.kind === 'constant' && Number.isInteger(expression.value);
+  return whole ? constant(BigInt(expression.value)) : expression;
 }
 
 function isPast64Bits(expression: Expression): boolean {
