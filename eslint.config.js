@@ -8,6 +8,8 @@ const LAYERS = {
   'packages/runtime': ['ur', 'compiler'],
   'packages/sycl': ['ur', 'compiler', 'runtime'],
   'packages/conformance': ['sycl', 'runtime'],
+  'packages/hsa': ['ur', 'compiler', 'runtime', 'sycl'],
+  'packages/omp': ['compiler', 'runtime', 'sycl', 'hsa'],
   'adapters/*': ['ur'],
   mocks: ['ur', 'adapter-reference'],
 };
