@@ -18,6 +18,14 @@ interface Step {
   firstSlot?: Slot;
 }
 
+export interface Change {
+  /** The function whose free variable starts the path. */
+  readonly owner: Slot;
+  readonly path: readonly string[];
+  readonly was: unknown;
+  readonly now: unknown;
+}
+
 export const ROOT: Slot = 0;
 
 /** The host values that lowering looked at. Replaying it gathers them for another launch. */
@@ -35,6 +43,21 @@ export class CapturePlan {
       if (step.firstSlot && values.indexOf(value) !== step.firstSlot) return undefined;
     }
     return values;
+  }
+
+  /** The first fixed value that the host no longer has, and the names that lead to it. */
+  firstChange(values: readonly unknown[], reader: HostReader): Change | undefined {
+    const step = this.steps.find(
+      (each) => each.fixed && !Object.is(take(each, values[each.owner], reader), each.expected),
+    );
+    if (!step) return undefined;
+    const path: string[] = [];
+    let link = step;
+    for (; link.kind !== 'variable' && link.owner !== ROOT; link = this.steps[link.owner - 1]) {
+      if (link.kind === 'property') path.unshift(link.name);
+    }
+    const now = take(step, values[step.owner], reader);
+    return { owner: link.owner, path: [link.name, ...path], was: step.expected, now };
   }
 }
 

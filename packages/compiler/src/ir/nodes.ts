@@ -135,6 +135,8 @@ export interface Operation {
   readonly type: Type;
   readonly operator: Operator;
   readonly operands: readonly Expression[];
+  /** Machine level only: arithmetic on integers, done in f64 because it might pass ±2^53. */
+  readonly mayRound?: boolean;
 }
 
 export type Expression = Constant | Read | Operation;
@@ -198,6 +200,8 @@ export type Statement = { readonly span: Span } & (
   | { kind: 'print'; format: readonly LogArgument[]; details: Expression[] }
   /** Records the site and up to two numbers, if no item has yet, and ends the work-item. */
   | { kind: 'fault'; site: FaultSite; details: Expression[] }
+  /** Stops in a debugger, on a device that has one. */
+  | { kind: 'debugger' }
   /** Only after `splitAtBarriers`: runs the body for each item of the work-group. */
   | { kind: 'forEachItem'; body: Statement[] }
 );

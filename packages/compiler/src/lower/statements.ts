@@ -38,9 +38,10 @@ export function lowerStatement(
   lowering.at(node, () => {
     switch (node.type) {
       case 'EmptyStatement':
-      case 'DebuggerStatement':
       case 'FunctionDeclaration':
         return;
+      case 'DebuggerStatement':
+        return builder.emit({ kind: 'debugger' });
       case 'ExpressionStatement':
         return lowerEffect(lowering, node.expression);
       case 'BlockStatement':

@@ -245,9 +245,18 @@ export class MachineExpressions {
     }
     const integer =
       operator === 'rem' ? this.divisionType(source) : this.integerType(source, ...operands);
-    return this.inType(
-      source,
-      integer ?? (this.integerType(source) ? 'f64' : this.floatType(source)),
+    const type = integer ?? (this.integerType(source) ? 'f64' : this.floatType(source));
+    const typed = this.inType(source, type);
+    return type === 'f64' && this.isIntegerArithmetic(source)
+      ? { ...typed, mayRound: true }
+      : typed;
+  }
+
+  private isIntegerArithmetic(source: Operation): boolean {
+    return (
+      /^(add|sub|mul|pow)$/.test(source.operator) &&
+      this.analyses.demands.exact.has(source) &&
+      source.operands.every((each) => this.kindOf(each) <= Kind.Integer)
     );
   }
 }
