@@ -73,3 +73,22 @@ test('a buffer whose array was detached says so at disposal, and frees its memor
   await expect(buffer.dispose()).rejects.toThrow(/resized or detached/);
   expect(mock.leaks()).toEqual([]);
 });
+
+test('a failure that is still to come costs only its own bytes their write-back', async () => {
+  using mock = new UrMock({ execute: true, devices: [{ memBaseAddrAlign: 32 }] });
+  const [q, data] = [new sycl.Queue(), new Int32Array(2)];
+  const buffer = new sycl.Buffer(data);
+  q.parallelFor(1, increment.with(buffer.subBuffer(0, 1)));
+  q.parallelFor(2, increment.with(buffer.subBuffer(1, 1)));
+  await expect(buffer.dispose()).rejects.toThrow(sycl.KernelFault);
+  expect(data).toEqual(Int32Array.of(1, 0));
+  expect(mock.leaks()).toEqual([]);
+});
+
+test('a small view of an array that the device cannot hold is refused with a remedy', async () => {
+  using mock = new UrMock({ devices: [{ globalMemSize: 2 ** 20 }] });
+  const [q, data] = [new sycl.Queue(), new Int32Array(2 ** 19)];
+  expect(() => q.parallelFor(4, increment.with(data.subarray(0, 4)))).toThrow(/with slice\(\)/);
+  await q.parallelFor(4, increment.with(data.slice(0, 4)));
+  expect(mock.calls('enqueueKernelLaunch')).toHaveLength(1);
+});

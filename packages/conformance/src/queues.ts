@@ -45,6 +45,18 @@ export const queues: Suite = (test) => {
     same(log, [7, 8]);
   });
 
+  test('a kernel that follows a host task through a buffer sees its changes to plain arrays', async (q) => {
+    await using buffer = new sycl.Buffer(Int32Array, 1);
+    const [input, output] = [new Int32Array(1), new Int32Array(1)];
+    const unnamed = new Map([['input', input]]);
+    q.submit((h) => {
+      buffer.access(h, 'write');
+      h.hostTask(() => setTimeout(5).then(() => unnamed.get('input')!.fill(4)));
+    });
+    await q.singleTask(() => void (output[0] = input[0] + buffer[0]));
+    same(output, [4]);
+  });
+
   test('events can be awaited, listened to and waited for without the event loop', async (q) => {
     const data = new Int32Array(1);
     const event = q.singleTask(() => void (data[0] += 41));

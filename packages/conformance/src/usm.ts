@@ -11,6 +11,7 @@ export const usm: Suite = (test) => {
       q.parallelFor(6, (i) => void (memory[i] += 10));
       q.copy(memory.subarray(0, 2), tail);
       const copied = q.copy(memory, out);
+      await fails(() => sycl.free(memory.subarray(0, 2)), 'invalid', /not a view/);
       sycl.free(memory);
       await copied;
       same(out, [11, 12, 13, 10, 11, 12]);
@@ -35,6 +36,7 @@ export const usm: Suite = (test) => {
         q.copy(onDevice, memory);
         await q.wait();
         same(memory, [6, 0.5, 9, 0.5]);
+        await fails(() => sycl.free(memory.subarray(0, 2)), 'invalid', /not a view/);
         sycl.free(memory);
         sycl.free(onDevice);
         await fails(() => q.singleTask(() => void (memory[0] = 1)), 'invalid', /freed/);

@@ -29,7 +29,7 @@ import { reinterpreted, subBufferOf, type Part } from './buffer-parts';
 import { checkOptions, elementOfType, ensure, show } from './checks';
 import { Event } from './event';
 import { Handler } from './handler';
-import { copyPlan, writeBackPlan } from './memory-operands';
+import { copyPlan, writeBackPlans } from './memory-operands';
 import { toSizes, type Dimensions, type DimensionsOf, type Range } from './range';
 
 export interface BufferOptions<R extends Range = Range> {
@@ -214,15 +214,16 @@ export const Buffer = class Buffer extends Indexable {
   private async writeBackAndRetire(): Promise<void> {
     const { storage } = this.region;
     const target = this.writeBackTarget;
-    let writeBack: Command | undefined;
+    const writeBacks: Command[] = [];
     try {
-      if (target && storage.writes > 1) writeBack = submit(() => writeBackPlan(storage, target));
+      const plans = target && storage.writes > 1 ? writeBackPlans(storage, target) : [];
+      for (const plan of plans) writeBacks.push(submit(() => plan));
     } finally {
       collected.unregister(this);
       await storage.retire(DISPOSED);
     }
-    const failure = writeBack?.failure;
-    if (failure && !failure.delivered) throw failure.deliver();
+    const failure = writeBacks.find((each) => each.failure?.delivered === false)?.failure;
+    if (failure) throw failure.deliver();
   }
 } as unknown as BufferConstructor;
 

@@ -5,6 +5,7 @@ import {
   planFill,
   refuseIfRetired,
   regionOf,
+  State,
   type CommandQueue,
   type Plan,
   type Region,
@@ -49,25 +50,32 @@ export function copyPlan(source: object, target: object, queue?: CommandQueue): 
   return planCopy(pieces, queue);
 }
 
-/** Leaves out what a command failed to write, once the user has had that error. */
-export function writeBackPlan(storage: Storage, data: TypedArray): Plan {
+/**
+ * Bytes whose writer may fail go back by themselves, so that a failure costs no others. Those whose
+ * failure the user has had already are left out.
+ */
+export function writeBackPlans(storage: Storage, data: TypedArray): Plan[] {
   const target = regionOf(data);
   ensure(
     target.end - target.start === storage.size,
     'A buffer cannot write back to its array, which was resized or detached.',
   );
-  const sound: { start: number; end: number }[] = [];
+  const parts: { start: number; end: number; risk?: object }[] = [];
   for (const { start, end, value } of storage.contents.slice(0, storage.size)) {
-    if (value.writer?.failure?.delivered) continue;
-    const last = sound.at(-1);
-    if (last?.end === start) last.end = end;
-    else sound.push({ start, end });
+    const { writer } = value;
+    if (writer?.failure?.delivered) continue;
+    const risk = writer?.state === State.Settled && !writer.failure ? undefined : writer;
+    const last = parts.at(-1);
+    if (last?.end === start && last.risk === risk) last.end = end;
+    else parts.push({ start, end, risk });
   }
-  return planCopy(
-    sound.map(({ start, end }) => ({
-      source: { storage, start, end },
-      target: { ...target, start: target.start + start, end: target.start + end },
-    })),
+  return parts.map(({ start, end }) =>
+    planCopy([
+      {
+        source: { storage, start, end },
+        target: { ...target, start: target.start + start, end: target.start + end },
+      },
+    ]),
   );
 }
 

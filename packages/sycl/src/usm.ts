@@ -1,6 +1,5 @@
 import {
   ARRAY_VIEW,
-  elementOfArray,
   type ArrayView,
   type Element,
   type TypedArray,
@@ -28,6 +27,7 @@ export interface DeviceMemory<T extends TypedArray = TypedArray> extends Array1<
 
 const FREED = 'Memory that was freed';
 
+const allocations = new WeakSet<object>();
 const collected = new FinalizationRegistry<Storage>((storage) => void storage.retire(FREED));
 
 class DeviceArray extends Indexable {
@@ -114,13 +114,12 @@ export function mallocShared<T extends TypedArray>(
  * returns to the system once no view of it is reachable.
  */
 export function free(memory: DeviceMemory | TypedArray): void {
-  const region =
-    memory instanceof DeviceArray || elementOfArray(memory) ? regionOf(memory) : undefined;
   ensure(
-    region && (region.storage.options.home ?? region.storage.options.usm) && region.start === 0,
+    allocations.has(memory),
     () =>
-      `free() takes what mallocDevice, mallocHost or mallocShared returned, not ${show(memory)}.`,
+      `free() takes what mallocDevice, mallocHost or mallocShared returned, not a view of it or other memory: ${show(memory)}.`,
   );
+  const region = regionOf(memory);
   ensure(!region.storage.retiredAs, 'This memory was freed already.');
   void region.storage.retire(FREED);
 }
@@ -137,6 +136,7 @@ function deviceMemory<T extends TypedArray>(
   );
   const memory = new DeviceArray(element, { storage, start: 0, end: storage.size });
   collected.register(memory, storage);
+  allocations.add(memory);
   return memory as unknown as DeviceMemory<T>;
 }
 
@@ -150,7 +150,9 @@ function mallocVisible<T extends TypedArray>(
   const storage = withUserErrors(() =>
     allocateHostVisible(queue.device.native, kind, length * element.bytes),
   );
-  return new element.Array(storage.host, 0, length) as T;
+  const memory = new element.Array(storage.host, 0, length) as T;
+  allocations.add(memory);
+  return memory;
 }
 
 function checkRequest(type: unknown, length: number, queue: Queue): Element {

@@ -19,19 +19,23 @@ type Run = Interval<Contents>;
 
 /** Adds the command's dependencies on data, and its own effect. Its memory must be allocated. */
 export function track(command: Command, accesses: readonly Access[]): void {
-  const gates = command.dependencies.map(({ from }) => from);
   const touched = accesses.filter(({ start, end }) => start < end);
   for (const { storage, start, end } of touched) {
     if (storage.borrowed) storage.contents.slice(start, end).forEach(forgetIfIdle);
     // Each run costs a transfer, and small accesses would otherwise leave ever more of them.
     if (storage.contents.count > 1) storage.contents.merge(start, end, alikeAtRest);
   }
-  for (const access of touched) {
-    for (const run of access.storage.contents.slice(access.start, access.end)) {
-      const { writer, readers } = run.value;
-      if (writer) command.dependOn(writer, access.needsContents ? 'data' : 'order');
-      if (access.writes) for (const reader of readers) command.dependOn(reader, 'order');
-      const producer = access.needsContents && fetch(access.storage, run, access.location, gates);
+  for (const { storage, start, end, needsContents, writes } of touched) {
+    for (const { value } of storage.contents.slice(start, end)) {
+      if (value.writer) command.dependOn(value.writer, needsContents ? 'data' : 'order');
+      if (writes) for (const reader of value.readers) command.dependOn(reader, 'order');
+    }
+  }
+  const gates = command.dependencies.map(({ from }) => from);
+  for (const { storage, start, end, needsContents, location } of touched) {
+    if (!needsContents) continue;
+    for (const run of storage.contents.slice(start, end)) {
+      const producer = fetch(storage, run, location, gates);
       if (producer) command.dependOn(producer, 'data');
     }
   }

@@ -116,7 +116,7 @@ export class Storage {
     const { usm } = this.options;
     if (usm?.platform === device.platform) return usm.memory;
     if (this.locationFor(device) === device && !this.options.adopted) {
-      if (!this.blocks.has(device)) this.blocks.set(device, device.pool.take(this.size));
+      if (!this.blocks.has(device)) this.blocks.set(device, this.takeBlock(device));
       return this.blocks.get(device)!.memory;
     }
     if (!this.deviceHandles.has(device)) {
@@ -153,6 +153,18 @@ export class Storage {
       });
       this.unuse();
     });
+  }
+
+  private takeBlock(device: Device): Block {
+    try {
+      return device.pool.take(this.size);
+    } catch (error) {
+      if (this.borrowed && error instanceof SyclError) {
+        error.message +=
+          ' A view takes room for its whole ArrayBuffer, so send parts of a large one with slice().';
+      }
+      throw error;
+    }
   }
 
   private releaseDeviceMemory(): void {
