@@ -17,7 +17,8 @@ const addInTypeScript: Add = (q, n, ...buffers) =>
   });
 
 /** Eight queues add their own shares; then the parent is added to, and then the last share alone. */
-async function addInShares(devices: sycl.Device[], add: Add, afterShares = (_share: number) => {}) {
+async function addInShares(context: sycl.Context, add: Add, afterShares = (_share: number) => {}) {
+  const { devices } = context;
   const share = (Math.max(...devices.map(({ info }) => info.memBaseAddrAlign)) / 4) * 4;
   const ints = (at: (i: number) => number) =>
     Int32Array.from({ length: (SHARES + 1) * share }, (_, i) => at(i));
@@ -25,7 +26,7 @@ async function addInShares(devices: sycl.Device[], add: Add, afterShares = (_sha
   await using b = new sycl.Buffer(ints(() => 2));
   await using c = new sycl.Buffer(ints(() => 1));
   const parts = Array.from({ length: SHARES }, (_, k) => ({
-    q: new sycl.Queue({ device: devices[k % devices.length] }),
+    q: new sycl.Queue({ context, device: devices[k % devices.length] }),
     buffers: [a, b, c].map((buffer) => buffer.subBuffer(k * share, share)),
   }));
   for (const { q, buffers } of parts) add(q, share, buffers[0], buffers[1], buffers[2]);
@@ -46,14 +47,32 @@ async function addInShares(devices: sycl.Device[], add: Add, afterShares = (_sha
 
 describeEachBackend((device) => {
   test('eight queues add their own shares of three buffers', () =>
-    addInShares(device.platform.getDevices(), addInTypeScript));
+    addInShares(new sycl.Context(device.platform.getDevices()), addInTypeScript));
+});
+
+describeBackend('opencl', ({ platform }) => {
+  test('an OpenCL C kernel adds the shares, with its arguments reset between launches', async () => {
+    const source = `kernel void add(global const int *a, global const int *b, global int *c) {
+      size_t i = get_global_id(0);
+      c[i] = a[i] + b[i];
+    }`;
+    const context = new sycl.Context(platform.getDevices());
+    const bundle = sycl.build(sycl.createKernelBundleFromSource(context, 'opencl', source));
+    const add = bundle.getKernel('add');
+    await addInShares(context, (q, n, ...buffers) =>
+      q.submit((h) => {
+        h.setArgs(...accessors(h, n, buffers));
+        h.parallelFor(n, add);
+      }),
+    );
+  });
 });
 
 test.each([1, 3, 8])(
   'on %i mock devices the shares are independent and move alone',
   async (devices) => {
     using mock = new UrMock({ execute: true, devices });
-    await addInShares(sycl.getDevices(), addInTypeScript, (share) => {
+    await addInShares(new sycl.Context(sycl.getDevices()), addInTypeScript, (share) => {
       const bytes = share * Int32Array.BYTES_PER_ELEMENT;
       const launches = mock.calls('enqueueKernelLaunch');
       const uploads = mock.calls('enqueueMemBufferWrite');

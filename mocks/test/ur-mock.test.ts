@@ -165,6 +165,13 @@ test('the leak report lists what the program did not free', () => {
   expect(mock.leaks()).toMatchObject([{ kind: 'memory', size: kept.length }]);
 });
 
+test('a mock image stands in for a function that could not be compiled', async () => {
+  using mock = new UrMock({ execute: true }).registerImage({ kernels: ['parse'] });
+  const parse = sycl.kernel(() => JSON.parse('1'), { name: 'parse' });
+  await new sycl.Queue().singleTask(parse);
+  expect(mock.calls('enqueueKernelLaunch').map(({ kernel }) => kernel.name)).toEqual(['parse']);
+});
+
 test('disposal completes what is pending, and restores what was there before', () => {
   sycl.configure({ deviceSelector: 'reference' });
   const outer = new UrMock({ devices: 2 });

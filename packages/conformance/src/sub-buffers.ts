@@ -77,4 +77,13 @@ export const subBuffers: Suite = (test) => {
     same(await floats.read(), [1, -2, 3, -4]);
     same(await floats.subBuffer(1, 1).reinterpret(Uint8Array).read(), [0, 0, 0, 0xc0]);
   });
+
+  test('a misaligned sub-buffer is refused on the device, and works on the host', async (q) => {
+    await using parent = new sycl.Buffer(Uint8Array.of(1, 2, 3));
+    const odd = parent.subBuffer(1, 2);
+    const message = /starts at byte 1 .*memBaseAddrAlign/;
+    await fails(() => q.submit((h) => odd.access(h)), 'invalid', message);
+    await fails(() => q.singleTask(() => void (odd[0] = 0)), 'invalid', message);
+    same(await odd.read(), [2, 3]);
+  });
 };
