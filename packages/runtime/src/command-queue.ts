@@ -4,7 +4,7 @@ import type { Device } from './devices/device';
 import { SyclError } from './errors';
 import type { FaultPolicy } from './faults/report';
 import { poll, settleNow } from './graph/blocking-wait';
-import { State, type Command } from './graph/command';
+import type { Command } from './graph/command';
 import type { AsyncHandler, Failure } from './graph/failure';
 
 /** A program that never yields to the event loop still has finished commands retired this often. */
@@ -42,16 +42,14 @@ export class CommandQueue implements Placement {
 
   /** What the next command comes after, besides its data. */
   predecessors(events: readonly Command[]): readonly Command[] {
-    const { last } = this;
-    const clean = !last || (last.state === State.Settled && (last.failure?.delivered ?? true));
-    return clean ? events : [last, ...events];
+    return this.last ? [this.last, ...events] : events;
   }
 
-  submit(plan: Plan, after: readonly Command[]): Command {
+  submit(plan: Plan, events: readonly Command[]): Command {
     if (++this.submissions % SUBMISSIONS_PER_POLL === 0) {
       for (const command of this.pending) if (!poll(command)) break;
     }
-    const command = submitPlan(plan, after, this.settings.profiling);
+    const command = submitPlan(plan, events, this.settings.profiling, this.last);
     if (this.settings.inOrder) this.last = command;
     this.pending.add(command);
     command.whenSettled(() => {

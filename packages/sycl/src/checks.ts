@@ -20,6 +20,14 @@ export function ensure(
   if (!condition) throw new SyclError(code, typeof message === 'string' ? message : message());
 }
 
+/** SYCL's commands take a count or events there, which must not be ignored. */
+export function refuseExtraArguments(method: string, given: number, taken: number): void {
+  ensure(
+    given <= taken,
+    () => `${method}() takes ${taken} argument${taken === 1 ? '' : 's'}, not ${given}. Use subarray() for part of an array, and dependsOn() in a command group to wait for an event.`,
+  );
+}
+
 type Allowed = 'any' | 'boolean' | 'string' | 'function' | readonly string[];
 
 /** A misspelt option would otherwise be ignored in silence. */

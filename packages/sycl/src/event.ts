@@ -55,7 +55,10 @@ export class Event implements PromiseLike<void> {
     return this.wait().catch(onRejected);
   }
 
-  /** When the command was submitted, started and ended, in nanoseconds. It blocks as `waitSync` does. */
+  /**
+   * When the command was submitted, started and ended, in nanoseconds. It blocks as `waitSync` does.
+   * Work on a device is on the device's clock, and work on the host on that of `performance.now()`.
+   */
   profile(): EventProfile {
     ensure(this.#command.profiling, 'profile() needs a queue made with { profiling: true }.');
     this.waitSync();

@@ -23,7 +23,7 @@ import { BufferAccessor, LocalMemory, type LocalAccessor } from './accessor';
 import { denseView } from './arrays';
 import { BuiltKernel } from './bundles/built-kernel';
 import { KernelBundle } from './bundles/kernel-bundle';
-import { checkOptions, elementOfType, ensure, show } from './checks';
+import { checkOptions, elementOfType, ensure, refuseExtraArguments, show } from './checks';
 import { Event } from './event';
 import { InteropHandle } from './interop-handle';
 import { Kernel, KernelCall } from './kernel';
@@ -151,6 +151,7 @@ export class Handler {
 
   /** Runs the kernel once. */
   singleTask(kernel: (() => unknown) | NamedKernel): void {
+    refuseExtraArguments('singleTask', arguments.length, 1);
     this.#launch(kernel, undefined, []);
   }
 
@@ -175,12 +176,14 @@ export class Handler {
 
   /** Copies all of `source` to the start of `target`, which has the same element type. */
   copy(source: Memory, target: Memory): void {
+    refuseExtraArguments('copy', arguments.length, 2);
     this.#setCommand(() =>
       this.#withOtherAccessors(copyPlan(source, target, this.#queue), [source, target]),
     );
   }
 
   fill(target: Memory, value: number | bigint): void {
+    refuseExtraArguments('fill', arguments.length, 2);
     this.#setCommand(() =>
       this.#withOtherAccessors(fillPlan(target, value, this.#queue), [target]),
     );
@@ -211,7 +214,7 @@ export class Handler {
     const after = this.#queue.predecessors(this.#events);
     const plan =
       this.#plan?.(after) ?? this.#withOtherAccessors({ work: NO_WORK, accesses: [] }, []);
-    return this.#queue.submit(plan, after);
+    return this.#queue.submit(plan, this.#events);
   }
 
   #launch(

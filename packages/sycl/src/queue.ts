@@ -1,7 +1,7 @@
 import type { Precision } from '@tsycl/compiler';
 import { CommandQueue, currentRuntime, withUserErrors, type AsyncHandler } from '@tsycl/runtime';
 import type { NativeHandle } from '@tsycl/ur';
-import { checkOptions, ensure, PRECISIONS, show } from './checks';
+import { checkOptions, ensure, PRECISIONS, refuseExtraArguments, show } from './checks';
 import { Context, defaultContext } from './context';
 import { Device } from './device';
 import { Event } from './event';
@@ -121,15 +121,18 @@ export class Queue implements AsyncDisposable {
 
   /** Runs the kernel once. */
   singleTask(kernel: (() => unknown) | NamedKernel): Event {
+    refuseExtraArguments('singleTask', arguments.length, 1);
     return this.submit((handler) => handler.singleTask(kernel));
   }
 
   /** Copies all of `source` to the start of `target`, which has the same element type. */
   copy(source: Memory, target: Memory): Event {
+    refuseExtraArguments('copy', arguments.length, 2);
     return this.submit((handler) => handler.copy(source, target));
   }
 
   fill(target: Memory, value: number | bigint): Event {
+    refuseExtraArguments('fill', arguments.length, 2);
     return this.submit((handler) => handler.fill(target, value));
   }
 

@@ -31,8 +31,8 @@ export interface Plan {
 
 const borrowedBy = new WeakMap<Command, readonly Access[]>();
 
-/** Throws, changing nothing, if the plan's memory is gone or cannot be had. */
-export function submitPlan(plan: Plan, after: readonly Command[], profiling = false): Command {
+/** Throws, changing nothing, if the plan's memory is gone or cannot be had. `previous` is the command before it on an in-order queue. */
+export function submitPlan(plan: Plan, after: readonly Command[], profiling = false, previous?: Command): Command {
   const { work, accesses, prerequisites = [] } = plan;
   const storages = accesses.map(({ storage }) => storage);
   const unuse = (): void => storages.forEach((storage) => storage.unuse());
@@ -45,6 +45,7 @@ export function submitPlan(plan: Plan, after: readonly Command[], profiling = fa
     throw error;
   }
   const command = new Command(work, false, profiling);
+  if (previous) command.dependOn(previous, 'queue');
   for (const dependency of after) command.dependOn(dependency, 'data');
   track(command, accesses);
   for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
@@ -67,11 +68,10 @@ export function borrowedBehind(commands: readonly Command[]): Region[] {
   const pending = new Set(commands);
   const regions: Region[] = [];
   for (const command of pending) {
-    if (command.state === State.Settled) continue;
+    // An earlier host task has brought the arrays of all that came before it to the host.
+    if (command.state === State.Settled || command.work!.needsEventLoop) continue;
     regions.push(...(borrowedBy.get(command) ?? []).filter(({ storage }) => storage.borrowed));
-    // An earlier host task has taken over the arrays of all that came before it.
-    if (!command.work!.needsEventLoop)
-      for (const { from } of command.dependencies) pending.add(from);
+    for (const { from } of command.dependencies) pending.add(from);
   }
   return regions;
 }

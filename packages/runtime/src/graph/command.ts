@@ -1,6 +1,6 @@
 import type { EventHandle, EventProfile } from '@tsycl/ur';
 import type { Device } from '../devices/device';
-import { Failure } from './failure';
+import { deliveriesSoFar, Failure } from './failure';
 
 /** What a command does. */
 export interface Work {
@@ -36,10 +36,11 @@ export enum State {
 
 /**
  * - `data`: comes after, and fails if the other fails.
+ * - `queue`: the same, unless the user had the error before submitting this command.
  * - `order`: only comes after.
  * - `gate`: does not start while host code can still run before the other.
  */
-export type EdgeKind = 'data' | 'order' | 'gate';
+export type EdgeKind = 'data' | 'queue' | 'order' | 'gate';
 
 export interface Edge {
   readonly from: Command;
@@ -70,6 +71,7 @@ export class Command {
   unfinished = 0;
   unsettled = 0;
   onDone?: () => void;
+  private readonly deliveriesAtSubmission = deliveriesSoFar();
   private listeners?: (() => void)[];
 
   /** An `internal` command is one of the runtime's own, which settles as soon as it is done. */
@@ -86,10 +88,7 @@ export class Command {
 
   /** Only before the command is scheduled. */
   dependOn(from: Command, kind: EdgeKind): void {
-    if (from.state >= State.Done && kind === 'data' && from.failure) {
-      // An error that the user has had already is news again when another command fails of it.
-      this.failure ??= from.failure.delivered ? new Failure(from.failure.error) : from.failure;
-    }
+    if (from.state >= State.Done) this.inheritFailure(from, kind);
     if (from.state === State.Settled || from === this) return;
     const previous = from.dependents.at(-1);
     if (previous?.to === this && (previous.kind === kind || previous.kind === 'data')) return;
@@ -101,6 +100,13 @@ export class Command {
     if (kind !== 'gate' && !this.internal) this.unsettled++;
     this.dependencies.push(edge);
     from.dependents.push(edge);
+  }
+
+  inheritFailure({ failure }: Command, kind: EdgeKind): void {
+    if (!failure || this.failure || (kind !== 'data' && kind !== 'queue')) return;
+    if (!failure.deliveredBy(this.deliveriesAtSubmission)) this.failure = failure;
+    // An error that the user has had already is news again when another command fails of it.
+    else if (kind === 'data') this.failure = new Failure(failure.error);
   }
 
   whenSettled(listener: () => void): void {

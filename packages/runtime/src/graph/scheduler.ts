@@ -3,6 +3,7 @@ import { performance } from 'node:perf_hooks';
 import { Fifo, type EventHandle } from '@tsycl/ur';
 import { toUserError } from '../errors';
 import { Command, passesOnEnqueue, State, type Edge } from './command';
+import { watchForDeadlock } from './deadlocks';
 import { Failure } from './failure';
 
 // A list in place of recursion, since one completion can release a chain of any length.
@@ -68,7 +69,7 @@ function start(command: Command): void {
   command.state = State.Started;
   const waitList: EventHandle[] = [];
   for (const { from, kind } of command.dependencies) {
-    if (kind === 'data') command.failure ??= from.failure;
+    command.inheritFailure(from, kind);
     const event = kind !== 'gate' && from.events.at(-1);
     if (event && !waitList.includes(event)) waitList.push(event);
   }
@@ -81,6 +82,7 @@ function start(command: Command): void {
     fail(command, error);
   }
   if (running) {
+    if (work!.needsEventLoop) watchForDeadlock(command, end);
     running.then(
       () => end(command),
       (error: unknown) => end(command, error),
@@ -116,10 +118,14 @@ function unblock(edge: Edge): void {
 function finish(command: Command): void {
   const { events, work } = command;
   // A dependency's failure is the cause of whatever this command then did wrong.
-  const cause = command.dependencies.find(({ from, kind }) => kind === 'data' && from.failure);
-  if (cause) command.failure ??= cause.from.failure;
+  for (const { from, kind } of command.dependencies) command.inheritFailure(from, kind);
   if (command.profile) attempt(command, () => recordProfile(command));
-  for (const event of events.splice(0).concat(work!.epilogue?.splice(0) ?? [])) {
+  const enqueued = events.splice(0).concat(work!.epilogue?.splice(0) ?? []);
+  for (const event of enqueued) {
+    // Only the last was watched, and it may complete although an earlier one failed.
+    if (event !== enqueued.at(-1) && !command.failure) {
+      attempt(command, () => work!.device!.adapter.eventGetInfo({ event }));
+    }
     attempt(command, () => work!.device!.adapter.eventRelease({ event }));
   }
   if (work!.conclude) attempt(command, () => work!.conclude!(command.failure !== undefined));

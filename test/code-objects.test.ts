@@ -1,0 +1,235 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as sycl from 'tsycl';
+import { runForked, UrMock } from 'tsycl/mock';
+import { describeBackend, describeEachBackend } from './support/devices';
+import { Project } from './support/project';
+
+const project = new Project();
+afterAll(() => project[Symbol.dispose]());
+
+const offset = sycl.specializationConstant(0);
+
+const saxpy = sycl.kernel(
+  (i: number, y: sycl.Array1, x: sycl.Array1, a: number) => {
+    y[i] += a * x[i] + offset.value;
+  },
+  { name: 'saxpy', args: [Float32Array, Float32Array, 'f32'] },
+);
+
+const transpose = sycl.kernel(
+  ([row, column]: [number, number], to: sycl.Array2, from: sycl.Array2) => {
+    to[column][row] = from[row][column];
+  },
+  { name: 'transpose', args: [[Int32Array, 2], [Int32Array, 2]] },
+);
+
+const reverse = sycl.kernel(
+  (item: sycl.NdItem, data: sycl.Array1, tile: sycl.Array1) => {
+    tile[item.localId(0)] = data[item.globalId(0)];
+    item.barrier();
+    data[item.globalId(0)] = tile[3 - item.localId(0)];
+  },
+  { name: 'reverse', args: [Int32Array, { local: Int32Array, range: 4 }], workGroupSize: 4 },
+);
+
+const put = sycl.kernel(
+  (data: sycl.Array1<bigint>, at: number, value: bigint) => {
+    sycl.assert(at !== 1);
+    data[at] = value;
+  },
+  { name: 'put', args: [BigInt64Array, 'i32', 'i64'] },
+);
+
+function executable(context: sycl.Context, ...kernels: { id: sycl.KernelId }[]) {
+  return sycl.getKernelBundle(context, 'executable', { kernelIds: kernels.map(({ id }) => id) });
+}
+
+function refusal(code: sycl.ErrorCode, message: RegExp) {
+  return expect.objectContaining({ code, message: expect.stringMatching(message) });
+}
+
+describeEachBackend((device) => {
+  sycl.configure({ onAssert: 'throw' });
+  const q = new sycl.Queue({ device });
+  sycl.configure({ onAssert: undefined });
+  const path = project.file(`${device.backend}.bundle`);
+  let loaded: sycl.KernelBundle<'executable'>;
+
+  beforeAll(() => {
+    const kernelIds = [saxpy, transpose, reverse, put].map(({ id }) => id);
+    const input = sycl.getKernelBundle(q.context, 'input', { kernelIds });
+    input.setSpecializationConstant(offset, 100);
+    sycl.build(input).save(path);
+    loaded = sycl.loadKernelBundle(q.context, new Uint8Array(readFileSync(path)));
+  });
+
+  test('another process runs a saved bundle, and compiles nothing', async () => {
+    const env = { TSYCL_DEVICE_SELECTOR: device.backend };
+    const result = await runForked('bundles/launches-saved.js', { args: [path], env });
+    expect(result).toMatchObject({ exitCode: 0, stdout: '[106,112,118]\n' });
+    expect(result.stderr).toContain('enqueueKernelLaunch');
+    expect(result.stderr).not.toMatch(/programCreateWithIL|programBuild/);
+  });
+
+  test('a loaded kernel serves any range, and arrays that overlap', async () => {
+    const data = Float32Array.from({ length: 100_003 }, (_, i) => i);
+    const expected = data.map((x) => 3 * x + 100);
+    await q.parallelFor(data.length, loaded.getKernel('saxpy').with(data, data, 2));
+    expect(data.every((x, i) => x === expected[i])).toBe(true);
+  });
+
+  test('loaded kernels keep their dimensions and their work-groups', async () => {
+    await using from = new sycl.Buffer(Int32Array.of(1, 2, 3, 4, 5, 6), { range: [2, 3] });
+    await using to = new sycl.Buffer(Int32Array, [3, 2]);
+    q.submit((h) => {
+      h.setArgs(to.access(h, 'write', { noInit: true }), from.access(h, 'read'));
+      h.parallelFor([2, 3], loaded.getKernel('transpose'));
+    });
+    expect([...(await to.read())]).toEqual([1, 4, 2, 5, 3, 6]);
+
+    const data = Int32Array.of(1, 2, 3, 4, 5, 6, 7, 8);
+    const launch = (local: number) =>
+      q.submit((h) => {
+        const tile = h.localAccessor(Int32Array, 4);
+        h.parallelFor(sycl.ndRange(8, local), loaded.getKernel('reverse').with(data, tile));
+      });
+    await launch(4);
+    expect([...data]).toEqual([4, 3, 2, 1, 8, 7, 6, 5]);
+    expect(() => launch(2)).toThrow(refusal('nd_range', /built for .*local range \[4\]/));
+  });
+
+  test('a loaded kernel still names the line of a fault', async () => {
+    const data = new BigInt64Array(3);
+    const launch = (at: number) => q.singleTask(loaded.getKernel('put').with(data, at, -(2n ** 60n)));
+    await launch(2);
+    expect([...data]).toEqual([0n, 0n, -(2n ** 60n)]);
+    await expect(launch(1)).rejects.toMatchObject({ file: __filename, function: 'put', expression: 'at !== 1' });
+    await expect(launch(-4)).rejects.toMatchObject({ file: __filename, array: 'data', index: -4, length: 3 });
+  });
+
+  test('a loaded kernel checks its arguments', () => {
+    const [kernel, floats] = [loaded.getKernel('saxpy'), new Float32Array(1)];
+    expect(() => q.parallelFor(1, kernel.with(floats, new Float64Array(1), 1))).toThrow(
+      refusal('kernel_argument', /Argument 1 of saxpy must be a 1-dimensional array of f32/),
+    );
+    expect(() => q.parallelFor(1, kernel.with(floats))).toThrow(refusal('kernel_argument', /takes 3 arguments, not 1/));
+  });
+
+  test('kernels are found by name, and report their segments', () => {
+    expect(loaded.getKernelNames()).toEqual(['saxpy', 'transpose', 'reverse', 'put']);
+    expect(() => loaded.getKernel('daxpy')).toThrow(refusal('invalid', /no kernel named "daxpy". It has saxpy/));
+    const { privateMemSize, localMemSize } = loaded.getKernel('reverse').getInfo();
+    expect(privateMemSize).toBeGreaterThanOrEqual(0);
+    expect(localMemSize).toBeGreaterThanOrEqual(device.info.hostUnifiedMemory ? 0 : 16);
+  });
+});
+
+describeBackend('reference', (device) => {
+  const { context } = new sycl.Queue({ device });
+  const load = (from: string | Uint8Array) => () => sycl.loadKernelBundle(context, from);
+
+  test('a bundle saved by the first release still runs', async () => {
+    const q = new sycl.Queue({ context });
+    const bundle = load(join(__dirname, 'bundles/version-1.bundle'))();
+    const y = Float32Array.of(1, 2);
+    await q.parallelFor(2, bundle.getKernel('saxpy').with(y, Float32Array.of(3, 4), 2));
+    expect([...y]).toEqual([7, 10]);
+  });
+
+  test('a file that is missing, empty, cut, corrupt or too new says which', () => {
+    const bytes = executable(context, saxpy).toBytes();
+    const changed = (at: number) => bytes.map((byte, k) => (k === at ? byte ^ 2 : byte));
+    expect(load(project.file('absent'))).toThrow(refusal('invalid', /absent does not exist/));
+    expect(load(new Uint8Array(0))).toThrow(refusal('invalid', /is empty/));
+    for (const length of [3, 55, 56, bytes.length - 1]) {
+      expect(load(bytes.subarray(0, length))).toThrow(refusal('invalid', /is cut short/));
+    }
+    for (const at of [12, 30, 60, bytes.length - 1]) {
+      expect(load(changed(at))).toThrow(refusal('invalid', /is corrupt/));
+    }
+    expect(load(changed(8))).toThrow(refusal('invalid', /has format version 3/));
+    expect(load(changed(0))).toThrow(refusal('build', /neither a saved bundle nor a binary/));
+  });
+
+  test('a bundle for another backend or architecture says so', () => {
+    const saveOnMock = () => {
+      using _mock = new UrMock({ devices: [{ name: 'Old Card' }] });
+      return executable(new sycl.Context(), saxpy).toBytes();
+    };
+    const bytes = saveOnMock();
+    expect(load(bytes)).toThrow(refusal('backend_mismatch', /built for mock \(Old Card\)/));
+    using _mock = new UrMock({ devices: [{ name: 'New Card' }] });
+    expect(() => sycl.loadKernelBundle(new sycl.Context(), bytes)).toThrow(
+      refusal('kernel_not_supported', /another architecture.*Old Card.*New Card/),
+    );
+  });
+
+  test('a kernel that another process could not launch is not saved, and the old file stays', () => {
+    const table = new Int32Array(4);
+    const kernels: [{ id: sycl.KernelId }, RegExp][] = [
+      [sycl.kernel((i: number, a: sycl.Array1) => void (a[i] = 1)), /give it the option args/],
+      [sycl.kernel((i: number) => void (table[i] = 1), { args: [] }), /captures table/],
+      [sycl.kernel((i: number) => console.log(i), { args: [] }), /console\.log/],
+      [
+        sycl.kernel((a: sycl.Array1, n: number) => void (a[0] = new Int32Array(n).length), { args: [Int32Array, 'i32'] }),
+        /the value of an argument decides its code/,
+      ],
+    ];
+    using folder = new Project().write({ old: 'kept' });
+    for (const [kernel, message] of kernels) {
+      expect(() => executable(context, kernel).save(folder.file('old'))).toThrow(refusal('invalid', message));
+    }
+    expect(() => executable(context, saxpy).save(folder.file('no/folder'))).toThrow(refusal('invalid', /cannot be saved as/));
+    expect(readdirSync(folder.path)).toEqual(['old']);
+    expect(readFileSync(folder.file('old'), 'utf8')).toBe('kept');
+  });
+});
+
+describeBackend('opencl', (device) => {
+  test("a driver's own program binary loads", async () => {
+    const q = new sycl.Queue({ device });
+    const text = 'kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }';
+    const saved = Buffer.from(sycl.build(sycl.createKernelBundleFromSource(q.context, 'opencl', text)).toBytes());
+    const binary = saved.subarray(56 + saved.readUInt32LE(12));
+    const data = Int32Array.of(1, 2, 3);
+    await q.parallelFor(3, sycl.loadKernelBundle(q.context, binary).getKernel('twice').with(data));
+    expect([...data]).toEqual([2, 4, 6]);
+  });
+});
+
+describeBackend('cuda', (device) => {
+  const q = new sycl.Queue({ device });
+  const architecture = device.info.architecture!;
+  project.write({
+    'scale.cu': `extern "C" __global__ void scale(float *a, float by) {
+      __shared__ float tile[64];
+      tile[threadIdx.x] = a[blockIdx.x * blockDim.x + threadIdx.x];
+      __syncthreads();
+      a[blockIdx.x * blockDim.x + threadIdx.x] = by * tile[63 - threadIdx.x];
+    }`,
+  });
+  const nvcc = (format: string, target: string) => {
+    const output = project.file(`scale-${target}.${format}`);
+    execFileSync('nvcc', [`--${format}`, `-arch=${target}`, '-o', output, project.file('scale.cu')]);
+    return output;
+  };
+
+  test.each(['cubin', 'ptx', 'fatbin'])('a %s made by nvcc loads and runs, unless it is cut', async (format) => {
+    const path = nvcc(format, architecture);
+    const scale = sycl.loadKernelBundle(q.context, path).getKernel('scale');
+    const data = Float32Array.from({ length: 128 }, (_, i) => i);
+    const expected = data.map((_, i) => 2 * (i ^ 63));
+    await q.parallelFor(sycl.ndRange(128, 64), scale.with(data, sycl.scalar('f32', 2)));
+    expect(data).toEqual(expected);
+    expect(scale.getInfo().localMemSize).toBeGreaterThanOrEqual(256);
+    const bytes = readFileSync(path);
+    expect(() => sycl.loadKernelBundle(q.context, bytes.subarray(0, bytes.length >> 1))).toThrow(refusal('build', /can load/));
+  });
+
+  test('a cubin for another architecture says so', () => {
+    const path = nvcc('cubin', architecture === 'sm_75' ? 'sm_90' : 'sm_75');
+    expect(() => sycl.loadKernelBundle(q.context, path)).toThrow(refusal('build', /architecture/));
+  });
+});
