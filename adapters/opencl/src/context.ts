@@ -1,4 +1,4 @@
-import { UrError, UrResult, type NativeHandle } from '@tsycl/ur';
+import { nativeAddress, UrError, UrResult, type NativeHandle } from '@tsycl/ur';
 import type { OpenClDevice } from './device';
 import { wordsOf, type Driver } from './driver';
 import type { OpenClPlatform } from './platform';
@@ -25,7 +25,7 @@ export class OpenClContext {
   }
 
   static borrow(driver: Driver, platform: OpenClPlatform, native: NativeHandle): OpenClContext {
-    const handle = addressOf(native, 'cl_context');
+    const handle = nativeAddress(native);
     const members = new Properties(CONTEXT, (...args) =>
       driver.clGetContextInfo(handle, ...args),
     ).words('devices');
@@ -71,12 +71,4 @@ export class OpenClContext {
     for (const queue of this.placementQueues.values()) this.driver.clReleaseCommandQueue(queue);
     this.driver.clReleaseContext(this.handle);
   }
-}
-
-export function addressOf(native: NativeHandle, type: string): bigint {
-  if (typeof native === 'bigint' && native > 0n) return native;
-  throw new UrError(
-    UrResult.ERROR_INVALID_VALUE,
-    `A ${type} is a bigint, its address, and is not 0.`,
-  );
 }

@@ -1,5 +1,6 @@
 import {
   ArgumentBlock,
+  nativeAddress,
   UrError,
   UrResult,
   type Handles,
@@ -11,7 +12,7 @@ import {
   type Size3,
   type ValueType,
 } from '@tsycl/ur';
-import { addressOf, type OpenClContext } from './context';
+import type { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import type { Driver } from './driver';
 import { unless } from './errors';
@@ -76,7 +77,7 @@ export class OpenClKernel {
 
   static borrow(context: OpenClContext, native: NativeHandle): OpenClKernel {
     const { driver } = context;
-    const handle = addressOf(native, 'cl_kernel');
+    const handle = nativeAddress(native);
     context.checkOwns('cl_kernel', propertiesOf(driver, handle).word('context'));
     driver.clRetainKernel(handle);
     return new OpenClKernel(driver, handle, false, []);

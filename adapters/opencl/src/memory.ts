@@ -1,6 +1,6 @@
 import { view } from 'koffi';
-import { UrError, UrResult, type NativeHandle } from '@tsycl/ur';
-import { addressOf, type OpenClContext } from './context';
+import { nativeAddress, UrError, UrResult, type NativeHandle } from '@tsycl/ur';
+import type { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import { wordsOf, type Driver } from './driver';
 import { Properties } from './properties';
@@ -64,7 +64,7 @@ export class OpenClMemory {
   }
 
   static borrow(context: OpenClContext, native: NativeHandle, size: number): OpenClMemory {
-    const handle = addressOf(native, 'cl_mem');
+    const handle = nativeAddress(native);
     const properties = propertiesOf(context.driver, handle);
     context.checkOwns('cl_mem', properties.word('context'));
     const actual = properties.number('size');

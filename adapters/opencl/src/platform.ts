@@ -1,9 +1,8 @@
-import { UrError, UrResult, type PlatformInfo } from '@tsycl/ur';
+import { keepingSignalHandlers, UrError, UrResult, type PlatformInfo } from '@tsycl/ur';
 import { OpenClDevice } from './device';
 import type { Driver, DriverArgument } from './driver';
 import { unless } from './errors';
 import { Properties } from './properties';
-import { keepingSignalHandlers } from './signal-handlers';
 
 const PLATFORM = { version: 0x901, name: 0x902, vendor: 0x903 };
 const ALL_DEVICES = 0xffffffff;
@@ -32,15 +31,18 @@ export class OpenClPlatform {
 }
 
 export function findPlatforms(driver: Driver): OpenClPlatform[] {
-  const all = keepingSignalHandlers(() =>
-    list(driver.clGetPlatformIDs).flatMap((handle) => {
-      try {
-        return new OpenClPlatform(driver, handle);
-      } catch {
-        // One vendor's broken driver must not hide the others.
-        return [];
-      }
-    }),
+  const all = keepingSignalHandlers(
+    () =>
+      list(driver.clGetPlatformIDs).flatMap((handle) => {
+        try {
+          return new OpenClPlatform(driver, handle);
+        } catch {
+          // One vendor's broken driver must not hide the others.
+          return [];
+        }
+      }),
+    // PoCL's handler lets a kernel divide by zero, as OpenCL C allows.
+    ['SIGFPE'],
   );
   const usable = all.filter(({ devices }) => devices.length > 0);
   if (usable.length > 0) return usable;

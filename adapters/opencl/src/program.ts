@@ -1,11 +1,11 @@
 import { address } from 'koffi';
-import { UrError, UrResult } from '@tsycl/ur';
+import { keepingSignalHandlers, UrError, UrResult } from '@tsycl/ur';
+import { refuseCutBinary } from './binary';
 import type { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import { wordsOf } from './driver';
 import { failure } from './errors';
 import { Properties } from './properties';
-import { keepingSignalHandlers } from './signal-handlers';
 
 const PROGRAM = { binarySizes: 0x1165, binaries: 0x1166, kernelNames: 0x1168 };
 const BUILD = { log: 0x1183 };
@@ -51,6 +51,7 @@ export class OpenClProgram {
     device: OpenClDevice,
     binary: Uint8Array,
   ): OpenClProgram {
+    refuseCutBinary(binary);
     let program: OpenClProgram | undefined;
     try {
       const lists = [device.handle, binary.length, address(binary)].map((only) => wordsOf([only]));

@@ -1,11 +1,12 @@
 import {
+  nativeAddress,
   UrError,
   UrResult,
   type EventProfile,
   type NativeHandle,
   type PolledEvent,
 } from '@tsycl/ur';
-import { addressOf, type OpenClContext } from './context';
+import type { OpenClContext } from './context';
 import { QUEUE, type OpenClDevice } from './device';
 import { wordsOf, type Driver, type DriverArgument } from './driver';
 import { failure } from './errors';
@@ -98,7 +99,7 @@ export class OpenClQueue {
 
   static borrow(context: OpenClContext, device: OpenClDevice, native: NativeHandle): OpenClQueue {
     const { driver } = context;
-    const handle = addressOf(native, 'cl_command_queue');
+    const handle = nativeAddress(native);
     const properties = new Properties(QUEUE_INFO, (...args) =>
       driver.clGetCommandQueueInfo(handle, ...args),
     );

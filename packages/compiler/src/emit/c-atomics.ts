@@ -52,7 +52,7 @@ export function atomicFunction(
     operator === 'compareExchange'
       ? ['old.value = e; next.value = a;', swap]
       : [
-          'seen.bits = *cell;',
+          `{ ${pointer(word)}p = cell; seen.bits = ${dialect.atomic('load', word, space) ?? '*p'}; }`,
           'do {',
           `  old = seen; next.value = ${next};`,
           // An extreme that stands needs no store, which spares most of the contention.

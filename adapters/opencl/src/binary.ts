@@ -1,0 +1,30 @@
+import { cutShort, isElf, refuseCutElf } from '@tsycl/ur';
+
+const ELF_64_BITS = 2;
+const POCL = { magic: 'poclbin', kernelCount: 20, fileCount: 32, hash: 36, headerBytes: 77 };
+
+/** Drivers trust the sizes inside a binary, and crash on one that is cut short. */
+export function refuseCutBinary(binary: Uint8Array): void {
+  const bytes = Buffer.from(binary.buffer, binary.byteOffset, binary.length);
+  if (isElf(bytes) && bytes[4] === ELF_64_BITS) refuseCutElf(bytes);
+  if (bytes.toString('latin1', 0, POCL.magic.length) === POCL.magic) refuseCutPocl(bytes);
+}
+
+/** After the header, each file and then each kernel starts with its size. A kernel's counts itself. */
+function refuseCutPocl(bytes: Buffer): void {
+  let end = 0;
+  const skip = (length: number): void => {
+    end += length;
+    if (end > bytes.length) throw cutShort(bytes.length, end);
+  };
+  const readSize = (): number => {
+    skip(8);
+    return Number(bytes.readBigUInt64LE(end - 8));
+  };
+  skip(POCL.headerBytes);
+  // A release with another header has its hash elsewhere.
+  if (!/^[A-P]{2}\//.test(bytes.toString('latin1', POCL.hash, POCL.hash + 3))) return;
+  for (let left = bytes.readUInt32LE(POCL.fileCount); left > 0; left--) skip(readSize());
+  for (let left = bytes.readUInt32LE(POCL.kernelCount); left > 0; left--)
+    skip(Math.max(readSize() - 8, 0));
+}
