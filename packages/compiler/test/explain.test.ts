@@ -38,6 +38,12 @@ describeEachBackend((device) => {
     expect(explain('f64').source).not.toBe(explain().source);
   });
 
+  test('an integer becomes a BigInt without a check', () => {
+    const wide = new BigInt64Array(8);
+    const { source } = sycl.explain((i) => void (wide[i] = BigInt(counts[i])), { device, range: 8 });
+    expect(source).not.toMatch(/\bdouble\b|trunc/);
+  });
+
   test('explain refuses what a launch would', () => {
     expect(() => sycl.explain(() => Math.random(), { device })).toThrow(/Math\.random/);
     expect(() => sycl.explain(7 as never, { device })).toThrow(/takes a kernel, not 7/);

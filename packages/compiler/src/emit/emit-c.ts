@@ -35,7 +35,7 @@ const C: Dialect = {
 };
 
 /** More shares than threads, so that a thread with cheap items takes over from a busy one. */
-const SHARES_PER_THREAD = 16;
+const SHARES_PER_THREAD = 64;
 /** Below this many loop-free items, waking another thread costs more than it saves. */
 const MIN_SIMPLE_ITEMS_PER_SHARE = 16_384;
 

@@ -111,8 +111,8 @@ export type Operator =
   | ('and' | 'or' | 'not' | 'select')
   /** The conversions that typed arrays apply on a store. */
   | ('toInt32' | 'toUint32' | 'toClamped' | 'toF32' | 'toF64' | 'toBigI64' | 'toBigU64')
-  /** Source level only: `Boolean(x)` and `Number(x)`. */
-  | ('truthy' | 'toNumber')
+  /** Source level only: `Boolean(x)`, `Number(x)` and `Number.isInteger(x)`. */
+  | ('truthy' | 'toNumber' | 'isWhole')
   /** Machine level only: integer division that rounds down. */
   | 'floorDiv'
   /** Machine level only. Integers wrap; a float that becomes an integer is whole and fits. */

@@ -72,14 +72,13 @@ function strictPredicate(build: (x: Expression) => Expression): Implementation {
 const isNan = (x: Expression): Expression => apply('ne', 'bool', x, x);
 const isBelow = (x: Expression, limit: number): Expression =>
   apply('lt', 'bool', apply('abs', 'number', x), constant(limit));
-const isWholeBelow = (x: Expression, limit: number): Expression =>
-  apply('and', 'bool', isBelow(x, limit), apply('eq', 'bool', apply('trunc', 'number', x), x));
+const isWhole = (x: Expression): Expression => apply('isWhole', 'bool', x);
 
 const toBigInt: Implementation = (lowering, [value = UNDEFINED]) => {
   const x = lowering.builder.hold(toNumeric(lowering, value));
   if (x.type === 'bigint') return scalar(x);
   if (x.kind === 'constant' && Number.isInteger(x.value)) return scalar(constant(BigInt(x.value)));
-  faultIf(lowering, not(isWholeBelow(x, Infinity)), 'BigInt() is given a number that is not whole');
+  faultIf(lowering, not(isWhole(x)), 'BigInt() is given a number that is not whole');
   return scalar(apply('toBigI64', 'bigint', x));
 };
 
@@ -134,8 +133,8 @@ const FUNCTIONS = new Map<unknown, Implementation>([
   [isFinite, predicate((x) => isBelow(x, Infinity))],
   [Number.isNaN, strictPredicate(isNan)],
   [Number.isFinite, strictPredicate((x) => isBelow(x, Infinity))],
-  [Number.isInteger, strictPredicate((x) => isWholeBelow(x, Infinity))],
-  [Number.isSafeInteger, strictPredicate((x) => isWholeBelow(x, 2 ** 53))],
+  [Number.isInteger, strictPredicate(isWhole)],
+  [Number.isSafeInteger, strictPredicate((x) => apply('and', 'bool', isWhole(x), isBelow(x, 2 ** 53)))],
   [
     Number,
     (lowering, [value = scalar(constant(0))]) => {

@@ -25,6 +25,7 @@ const EVALUATORS: Partial<Record<Operator, (a: number, b: number) => Constant['v
   ne: (a, b) => a !== b,
   not: (a) => !a,
   truthy: Boolean,
+  isWhole: Number.isInteger,
   toNumber: (a) => Number(a),
   toInt32: (a) => a | 0,
   toUint32: (a) => a >>> 0,

@@ -137,6 +137,18 @@ export class MachineExpressions {
         ? operation('gt', 'bool', operation('abs', type, value), typedConstant(0, type))
         : operation('ne', 'bool', value, typedConstant(0, type));
     }
+    if (operator === 'isWhole') {
+      if (this.integerType(a)) return constant(true);
+      const type = this.floatType(a);
+      const value = this.as(a, type);
+      // The difference is NaN for an infinity.
+      const fraction = operation('sub', type, value, operation('trunc', type, value));
+      return operation('eq', 'bool', fraction, typedConstant(0, type));
+    }
+    if (operator === 'not') {
+      const operand = this.natural(a);
+      return operand.kind === 'constant' ? constant(!operand.value) : operation('not', 'bool', operand);
+    }
     if (!isComparison(operator)) return this.inType(source, 'bool');
     if (a.type === 'bigint') return this.bigComparison(operator, a, b);
     return this.inType(source, this.integerType(a, b) ?? this.comparisonFloatType(a, b), 'bool');

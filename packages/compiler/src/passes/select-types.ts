@@ -55,6 +55,12 @@ export function selectTypes(kernel: Kernel, analyses: Analyses, boundsChecks: bo
       }
       case 'checkIndex':
         return lowerCheck(statement);
+      case 'if': {
+        const condition = machine.natural(statement.condition);
+        const { then, otherwise } = statement;
+        const neverFails = condition.kind === 'constant' && !condition.value && then[0]?.kind === 'fault';
+        return neverFails ? lowerBody(otherwise) : mapBodies({ ...statement, condition }, lowerBody);
+      }
       default:
         return mapBodies(
           mapExpressions(statement, (expression) => machine.natural(expression)),
