@@ -1,0 +1,47 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PNG } from 'pngjs';
+import * as sycl from 'tsycl';
+import { describeEachBackend } from '../../test/support/devices';
+import { blackScholes } from '../black-scholes';
+import { conjugateGradient } from '../conjugate-gradient';
+import { heat } from '../heat';
+import { histogram } from '../histogram';
+import { matrixProduct } from '../matrix-product';
+import { monteCarlo } from '../monte-carlo';
+import { nBody } from '../n-body';
+import { pathTracer } from '../path-tracer';
+import { checkClose } from '../support';
+
+test.each([1.2, NaN, undefined])("the examples' check rejects %p for 1", (value) => {
+  expect(() => checkClose('Value', [value as number], [1], 0.1)).toThrow('not within 0.1 of 1');
+});
+
+describeEachBackend((device) => {
+  test.each<[string, (q: sycl.Queue) => Promise<string>]>([
+    ['50 bodies', (q) => nBody(q, 50, 4)],
+    ['1000 options', (q) => blackScholes(q, 1000)],
+    ['30 × 30 plate', (q) => heat(q, 30, 9)],
+    ['20001 bytes', (q) => histogram(q, 20_001)],
+    ['37 × 37 matrices', (q) => matrixProduct(q, 37)],
+    ['144 unknowns', (q) => conjugateGradient(q, 12)],
+    ['20000 points', (q) => monteCarlo(q, 200)],
+  ])('the example with %s passes its own check', async (size, example) => {
+    expect(await example(new sycl.Queue({ device }))).toContain(size);
+  });
+
+  test('the path tracer draws a red sphere left of a blue one', async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'tsycl-example-'));
+    try {
+      const path = join(folder, 'spheres.png');
+      await pathTracer(new sycl.Queue({ device }), path, 18, 8);
+      const { data, width } = PNG.sync.read(readFileSync(path));
+      const redMinusBlue = (x: number): number => data[(9 * width + x) * 4] - data[(9 * width + x) * 4 + 2];
+      expect(redMinusBlue(6)).toBeGreaterThan(40);
+      expect(redMinusBlue(25)).toBeLessThan(-40);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  });
+});
