@@ -10,6 +10,9 @@ const LAYERS = {
   'packages/conformance': ['sycl', 'runtime'],
   'packages/hsa': ['ur', 'compiler', 'runtime', 'sycl'],
   'packages/omp': ['compiler', 'runtime', 'sycl', 'hsa'],
+  'packages/algorithms': ['sycl'],
+  'packages/distributed': ['compiler', 'runtime', 'sycl'],
+  'packages/mpi': ['ur', 'runtime', 'sycl', 'distributed'],
   'adapters/*': ['ur'],
   mocks: ['ur', 'adapter-reference'],
 };

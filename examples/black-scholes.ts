@@ -25,7 +25,11 @@ function price(spot: number, strike: number, years: number): { call: number; put
 }
 
 export async function blackScholes(q: sycl.Queue, count = 1_000_000): Promise<string> {
-  const [spots, strikes, years] = [noise(count, 50, 150, 1), noise(count, 50, 150, 2), noise(count, 0.25, 5, 3)];
+  const [spots, strikes, years] = [
+    noise(count, 50, 150, 1),
+    noise(count, 50, 150, 2),
+    noise(count, 0.25, 5, 3),
+  ];
   // The first is a textbook's case, with a known answer.
   [spots[0], strikes[0], years[0]] = [100, 100, 1];
   const [calls, puts] = [new Float32Array(count), new Float32Array(count)];
@@ -39,8 +43,18 @@ export async function blackScholes(q: sycl.Queue, count = 1_000_000): Promise<st
   checkClose('Textbook price', [calls[0], puts[0]], [10.4506, 5.5735], 1e-3);
   const expected = Array.from(spots, (spot, i) => price(spot, strikes[i], years[i]));
   const error = Math.max(
-    checkClose('Call', calls, expected.map(({ call }) => call), 1e-3),
-    checkClose('Put', puts, expected.map(({ put }) => put), 1e-3),
+    checkClose(
+      'Call',
+      calls,
+      expected.map(({ call }) => call),
+      1e-3,
+    ),
+    checkClose(
+      'Put',
+      puts,
+      expected.map(({ put }) => put),
+      1e-3,
+    ),
   );
   return `${count} options priced in f32 are within ${error.toExponential(1)} of f64 on the host.`;
 }

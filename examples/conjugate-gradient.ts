@@ -16,7 +16,11 @@ function rowTimes({ starts, columns, values }: Sparse, i: number, vector: sycl.A
 }
 
 /** The five-point Laplacian of a square grid. */
-function laplacian(side: number): { starts: Int32Array; columns: Int32Array; values: Float64Array } {
+function laplacian(side: number): {
+  starts: Int32Array;
+  columns: Int32Array;
+  values: Float64Array;
+} {
   const [starts, columns, values]: number[][] = [[0], [], []];
   for (let i = 0; i < side * side; i++) {
     const sideways = [i - 1, i + 1].filter((j) => Math.floor(j / side) === Math.floor(i / side));
@@ -27,7 +31,11 @@ function laplacian(side: number): { starts: Int32Array; columns: Int32Array; val
     }
     starts.push(columns.length);
   }
-  return { starts: Int32Array.from(starts), columns: Int32Array.from(columns), values: Float64Array.from(values) };
+  return {
+    starts: Int32Array.from(starts),
+    columns: Int32Array.from(columns),
+    values: Float64Array.from(values),
+  };
 }
 
 export async function conjugateGradient(q: sycl.Queue, side = 256): Promise<string> {

@@ -32,7 +32,12 @@ export async function heat(q: sycl.Queue, size = 512, steps = 200): Promise<stri
     [current, next] = [next, current];
   }
 
-  const error = checkClose('Temperature', await current.read(), start.map((t) => t * fading), 1e-4);
+  const error = checkClose(
+    'Temperature',
+    await current.read(),
+    start.map((t) => t * fading),
+    1e-4,
+  );
   return `a ${size} × ${size} plate after ${steps} steps is within ${error.toExponential(1)} of the exact solution.`;
 }
 

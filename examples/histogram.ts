@@ -16,7 +16,8 @@ export async function histogram(q: sycl.Queue, length = 4_000_000): Promise<stri
       const bin = item.localId(0);
       groupCounts[bin] = 0;
       item.barrier();
-      for (let k = item.globalId(0); k < length; k += items) sycl.atomic.add(groupCounts, bytes[k], 1);
+      for (let k = item.globalId(0); k < length; k += items)
+        sycl.atomic.add(groupCounts, bytes[k], 1);
       item.barrier();
       Atomics.add(counts, bin, groupCounts[bin]);
     });

@@ -29,7 +29,8 @@ export async function matrixProduct(q: sycl.Queue, n = 500): Promise<string> {
   const expected = new Float64Array(n * n);
   for (let row = 0; row < n; row++) {
     for (let k = 0; k < n; k++) {
-      for (let column = 0; column < n; column++) expected[row * n + column] += a[row * n + k] * b[k * n + column];
+      for (let column = 0; column < n; column++)
+        expected[row * n + column] += a[row * n + k] * b[k * n + column];
     }
   }
   const error = checkClose('Element', c, expected, 1e-3);

@@ -22,7 +22,12 @@ export async function monteCarlo(q: sycl.Queue, items = 1_000_000): Promise<stri
     sum.combine(hits[i]);
   });
 
-  checkClose('Stream', hits, hits.slice(0, 1000).map((_, i) => hitsOf(i)), 0);
+  checkClose(
+    'Stream',
+    hits,
+    hits.slice(0, 1000).map((_, i) => hitsOf(i)),
+    0,
+  );
   const points = items * pointsPerItem;
   const estimate = (4 * total[0]) / points;
   const deviation = Math.sqrt((Math.PI * (4 - Math.PI)) / points);

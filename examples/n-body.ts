@@ -7,7 +7,8 @@ const dt = 0.01;
 /** Keeps the force finite when two bodies meet. */
 const softening = 0.01;
 
-const load = (array: sycl.Array1, i: number): sycl.Vec3 => vec3(array[3 * i], array[3 * i + 1], array[3 * i + 2]);
+const load = (array: sycl.Array1, i: number): sycl.Vec3 =>
+  vec3(array[3 * i], array[3 * i + 1], array[3 * i + 2]);
 
 function accelerate(i: number, positions: sycl.Array1, velocities: sycl.Array1): void {
   const count = positions.length / 3;

@@ -43,11 +43,17 @@ function trace(direction: sycl.Vec3, random: sycl.RandomStream): sycl.Vec3 {
   let filter = vec3(1, 1, 1);
   for (let bounce = 0; bounce < maxBounces; bounce++) {
     const { index, distance } = nearestHit(origin, direction);
-    if (index < 0) return vec.mul(filter, vec.mix(vec3(1, 1, 1), vec3(0.3, 0.5, 1), Math.sqrt(Math.abs(direction.y))));
+    if (index < 0)
+      return vec.mul(
+        filter,
+        vec.mix(vec3(1, 1, 1), vec3(0.3, 0.5, 1), Math.sqrt(Math.abs(direction.y))),
+      );
     const { centre, colour, mirror } = spheres[index];
     origin = vec.add(origin, vec.scale(direction, distance));
     const normal = vec.normalize(vec.sub(origin, centre));
-    direction = mirror ? vec.reflect(direction, normal) : vec.normalize(vec.add(normal, randomDirection(random)));
+    direction = mirror
+      ? vec.reflect(direction, normal)
+      : vec.normalize(vec.add(normal, randomDirection(random)));
     filter = vec.mul(filter, colour);
   }
   return vec3(0, 0, 0);
@@ -66,18 +72,29 @@ function shade(y: number, x: number, height: number, width: number, samples: num
   return [colour.x, colour.y, colour.z, 255];
 }
 
-export async function pathTracer(q: sycl.Queue, path: string, height = 360, samples = 64): Promise<string> {
+export async function pathTracer(
+  q: sycl.Queue,
+  path: string,
+  height = 360,
+  samples = 64,
+): Promise<string> {
   const width = Math.round((height * 16) / 9);
   const pixels = new Uint8ClampedArray(height * width * 4);
   // The kernel touches no float array, so it would otherwise compute in f64.
-  await new sycl.Queue({ device: q.device, precision: 'f32' }).parallelFor([height, width], ([y, x]) => {
-    const colour = shade(y, x, height, width, samples);
-    for (let channel = 0; channel < 4; channel++) pixels[(y * width + x) * 4 + channel] = colour[channel];
-  });
+  await new sycl.Queue({ device: q.device, precision: 'f32' }).parallelFor(
+    [height, width],
+    ([y, x]) => {
+      const colour = shade(y, x, height, width, samples);
+      for (let channel = 0; channel < 4; channel++)
+        pixels[(y * width + x) * 4 + channel] = colour[channel];
+    },
+  );
 
   // Rounding sends a rare ray another way than on the host, so the check is of a row's mean error.
   const row = Math.floor(height / 2);
-  const expected = Array.from({ length: width }, (_, x) => shade(row, x, height, width, samples)).flat();
+  const expected = Array.from({ length: width }, (_, x) =>
+    shade(row, x, height, width, samples),
+  ).flat();
   const errors = expected.map((value, k) => Math.abs(value - pixels[row * width * 4 + k]));
   checkClose('Mean error', [errors.reduce((a, b) => a + b) / errors.length], [0], 1);
 
@@ -87,4 +104,5 @@ export async function pathTracer(q: sycl.Queue, path: string, height = 360, samp
   return `wrote ${path}, ${width} × ${height} with ${samples} samples a pixel. Its middle row agrees with the host's.`;
 }
 
-if (require.main === module) run((q) => pathTracer(q, process.argv[2] ?? join(tmpdir(), 'spheres.png')));
+if (require.main === module)
+  run((q) => pathTracer(q, process.argv[2] ?? join(tmpdir(), 'spheres.png')));

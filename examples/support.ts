@@ -13,7 +13,12 @@ export function run(example: (q: sycl.Queue) => Promise<string>): void {
 }
 
 /** Throws unless every number is within `tolerance` of the expected one. Returns the largest error. */
-export function checkClose(what: string, actual: ArrayLike<number>, expected: ArrayLike<number>, tolerance: number): number {
+export function checkClose(
+  what: string,
+  actual: ArrayLike<number>,
+  expected: ArrayLike<number>,
+  tolerance: number,
+): number {
   let largest = 0;
   for (let i = 0; i < expected.length; i++) {
     const error = Math.abs(actual[i] - expected[i]);

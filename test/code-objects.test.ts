@@ -22,7 +22,13 @@ const transpose = sycl.kernel(
   ([row, column]: [number, number], to: sycl.Array2, from: sycl.Array2) => {
     to[column][row] = from[row][column];
   },
-  { name: 'transpose', args: [[Int32Array, 2], [Int32Array, 2]] },
+  {
+    name: 'transpose',
+    args: [
+      [Int32Array, 2],
+      [Int32Array, 2],
+    ],
+  },
 );
 
 const reverse = sycl.kernel(
@@ -102,11 +108,21 @@ describeEachBackend((device) => {
 
   test('a loaded kernel still names the line of a fault', async () => {
     const data = new BigInt64Array(3);
-    const launch = (at: number) => q.singleTask(loaded.getKernel('put').with(data, at, -(2n ** 60n)));
+    const launch = (at: number) =>
+      q.singleTask(loaded.getKernel('put').with(data, at, -(2n ** 60n)));
     await launch(2);
     expect([...data]).toEqual([0n, 0n, -(2n ** 60n)]);
-    await expect(launch(1)).rejects.toMatchObject({ file: __filename, function: 'put', expression: 'at !== 1' });
-    await expect(launch(-4)).rejects.toMatchObject({ file: __filename, array: 'data', index: -4, length: 3 });
+    await expect(launch(1)).rejects.toMatchObject({
+      file: __filename,
+      function: 'put',
+      expression: 'at !== 1',
+    });
+    await expect(launch(-4)).rejects.toMatchObject({
+      file: __filename,
+      array: 'data',
+      index: -4,
+      length: 3,
+    });
   });
 
   test('a loaded kernel checks its arguments', () => {
@@ -114,12 +130,16 @@ describeEachBackend((device) => {
     expect(() => q.parallelFor(1, kernel.with(floats, new Float64Array(1), 1))).toThrow(
       refusal('kernel_argument', /Argument 1 of saxpy must be a 1-dimensional array of f32/),
     );
-    expect(() => q.parallelFor(1, kernel.with(floats))).toThrow(refusal('kernel_argument', /takes 3 arguments, not 1/));
+    expect(() => q.parallelFor(1, kernel.with(floats))).toThrow(
+      refusal('kernel_argument', /takes 3 arguments, not 1/),
+    );
   });
 
   test('kernels are found by name, and report their segments', () => {
     expect(loaded.getKernelNames()).toEqual(['saxpy', 'transpose', 'reverse', 'put']);
-    expect(() => loaded.getKernel('daxpy')).toThrow(refusal('invalid', /no kernel named "daxpy". It has saxpy/));
+    expect(() => loaded.getKernel('daxpy')).toThrow(
+      refusal('invalid', /no kernel named "daxpy". It has saxpy/),
+    );
     const { privateMemSize, localMemSize } = loaded.getKernel('reverse').getInfo();
     expect(privateMemSize).toBeGreaterThanOrEqual(0);
     expect(localMemSize).toBeGreaterThanOrEqual(device.info.hostUnifiedMemory ? 0 : 16);
@@ -173,15 +193,21 @@ describeBackend('reference', (device) => {
       [sycl.kernel((i: number) => void (table[i] = 1), { args: [] }), /captures table/],
       [sycl.kernel((i: number) => console.log(i), { args: [] }), /console\.log/],
       [
-        sycl.kernel((a: sycl.Array1, n: number) => void (a[0] = new Int32Array(n).length), { args: [Int32Array, 'i32'] }),
+        sycl.kernel((a: sycl.Array1, n: number) => void (a[0] = new Int32Array(n).length), {
+          args: [Int32Array, 'i32'],
+        }),
         /the value of an argument decides its code/,
       ],
     ];
     using folder = new Project().write({ old: 'kept' });
     for (const [kernel, message] of kernels) {
-      expect(() => executable(context, kernel).save(folder.file('old'))).toThrow(refusal('invalid', message));
+      expect(() => executable(context, kernel).save(folder.file('old'))).toThrow(
+        refusal('invalid', message),
+      );
     }
-    expect(() => executable(context, saxpy).save(folder.file('no/folder'))).toThrow(refusal('invalid', /cannot be saved as/));
+    expect(() => executable(context, saxpy).save(folder.file('no/folder'))).toThrow(
+      refusal('invalid', /cannot be saved as/),
+    );
     expect(readdirSync(folder.path)).toEqual(['old']);
     expect(readFileSync(folder.file('old'), 'utf8')).toBe('kept');
   });
@@ -191,7 +217,9 @@ describeBackend('opencl', (device) => {
   test("a driver's own program binary loads", async () => {
     const q = new sycl.Queue({ device });
     const text = 'kernel void twice(global int *a) { a[get_global_id(0)] *= 2; }';
-    const saved = Buffer.from(sycl.build(sycl.createKernelBundleFromSource(q.context, 'opencl', text)).toBytes());
+    const saved = Buffer.from(
+      sycl.build(sycl.createKernelBundleFromSource(q.context, 'opencl', text)).toBytes(),
+    );
     const binary = saved.subarray(56 + saved.readUInt32LE(12));
     const data = Int32Array.of(1, 2, 3);
     await q.parallelFor(3, sycl.loadKernelBundle(q.context, binary).getKernel('twice').with(data));
@@ -212,21 +240,32 @@ describeBackend('cuda', (device) => {
   });
   const nvcc = (format: string, target: string) => {
     const output = project.file(`scale-${target}.${format}`);
-    execFileSync('nvcc', [`--${format}`, `-arch=${target}`, '-o', output, project.file('scale.cu')]);
+    execFileSync('nvcc', [
+      `--${format}`,
+      `-arch=${target}`,
+      '-o',
+      output,
+      project.file('scale.cu'),
+    ]);
     return output;
   };
 
-  test.each(['cubin', 'ptx', 'fatbin'])('a %s made by nvcc loads and runs, unless it is cut', async (format) => {
-    const path = nvcc(format, architecture);
-    const scale = sycl.loadKernelBundle(q.context, path).getKernel('scale');
-    const data = Float32Array.from({ length: 128 }, (_, i) => i);
-    const expected = data.map((_, i) => 2 * (i ^ 63));
-    await q.parallelFor(sycl.ndRange(128, 64), scale.with(data, sycl.scalar('f32', 2)));
-    expect(data).toEqual(expected);
-    expect(scale.getInfo().localMemSize).toBeGreaterThanOrEqual(256);
-    const bytes = readFileSync(path);
-    expect(() => sycl.loadKernelBundle(q.context, bytes.subarray(0, bytes.length >> 1))).toThrow(refusal('build', /can load/));
-  });
+  test.each(['cubin', 'ptx', 'fatbin'])(
+    'a %s made by nvcc loads and runs, unless it is cut',
+    async (format) => {
+      const path = nvcc(format, architecture);
+      const scale = sycl.loadKernelBundle(q.context, path).getKernel('scale');
+      const data = Float32Array.from({ length: 128 }, (_, i) => i);
+      const expected = data.map((_, i) => 2 * (i ^ 63));
+      await q.parallelFor(sycl.ndRange(128, 64), scale.with(data, sycl.scalar('f32', 2)));
+      expect(data).toEqual(expected);
+      expect(scale.getInfo().localMemSize).toBeGreaterThanOrEqual(256);
+      const bytes = readFileSync(path);
+      expect(() => sycl.loadKernelBundle(q.context, bytes.subarray(0, bytes.length >> 1))).toThrow(
+        refusal('build', /can load/),
+      );
+    },
+  );
 
   test('a cubin for another architecture says so', () => {
     const path = nvcc('cubin', architecture === 'sm_75' ? 'sm_90' : 'sm_75');

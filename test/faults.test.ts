@@ -9,7 +9,11 @@ const FAILS = join(__dirname, 'faults/fails.ts');
 const MASKING = { adapters: [join(__dirname, 'faults/masking-adapter.js')] };
 
 function lineOf(file: string, text: string) {
-  return readFileSync(file, 'utf8').split('\n').findIndex((line) => line.trim().startsWith(text)) + 1;
+  return (
+    readFileSync(file, 'utf8')
+      .split('\n')
+      .findIndex((line) => line.trim().startsWith(text)) + 1
+  );
 }
 
 const ASSERT_MESSAGE =
@@ -99,7 +103,9 @@ describeBackend('reference', (device) => {
     const env = { TSYCL_DEVICE_SELECTOR: 'reference' };
     const result = await runForked('faults/in-worker.js', { env });
     expect(result).toMatchObject({ signal: 'SIGABRT', stdout: '' });
-    expect(result.stderr).toMatch(/in-worker\.js:9: inWorker: global id: \[2,0,0\].* `i !== 2` failed\.\n$/);
+    expect(result.stderr).toMatch(
+      /in-worker\.js:9: inWorker: global id: \[2,0,0\].* `i !== 2` failed\.\n$/,
+    );
   });
 
   test("node:assert's condition is reported on one line, and a throw by its message", async () => {
@@ -114,7 +120,9 @@ describeBackend('reference', (device) => {
     const throws = q.parallelFor(2, (i) => {
       if (i === 1) throw new Error('too far');
     });
-    expect((await faultOf(asserts)).expression).toBe('[1, 0][i] === 1 || // a comma, and a bracket ) i > 1');
+    expect((await faultOf(asserts)).expression).toBe(
+      '[1, 0][i] === 1 || // a comma, and a bracket ) i > 1',
+    );
     expect(await faultOf(throws)).toMatchObject({ expression: 'too far', globalId: [1] });
   });
 

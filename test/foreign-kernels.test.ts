@@ -42,7 +42,8 @@ const SOURCES = {
         __syncthreads();
         a[ID(x)] = tile[blockDim.x - 1 - threadIdx.x];
       }`,
-    caller: 'extern __device__ int triple(int); extern "C" __global__ void apply(int *a) { a[0] = triple(a[0]); }',
+    caller:
+      'extern __device__ int triple(int); extern "C" __global__ void apply(int *a) { a[0] = triple(a[0]); }',
     callee: '__device__ int triple(int x) { return 3 * x; }',
     broken: '__global__ void broken() { undeclaredName = 1; }',
   },
@@ -76,7 +77,9 @@ for (const language of ['opencl', 'cuda'] as const) {
 
     test('scalars get the types of the parameters', async () => {
       const out = new Float32Array(4);
-      await q.singleTask(bundle.getKernel('scalars').with(out, -5, sycl.scalar('u16', 65535), 3n << 40n, 0.5));
+      await q.singleTask(
+        bundle.getKernel('scalars').with(out, -5, sycl.scalar('u16', 65535), 3n << 40n, 0.5),
+      );
       expect([...out]).toEqual([-5, 65535, 3, 0.5]);
     });
 
@@ -89,11 +92,18 @@ for (const language of ['opencl', 'cuda'] as const) {
     test('a local accessor gives local memory, in an ND-range only', async () => {
       const data = Int32Array.of(1, 2, 3, 4, 5, 6);
       const launch = (range: sycl.Range | sycl.NdRange, length = 3) =>
-        q.submit((h) => h.parallelFor(range, bundle.getKernel('reverse').with(data, h.localAccessor(Int32Array, length))));
+        q.submit((h) =>
+          h.parallelFor(
+            range,
+            bundle.getKernel('reverse').with(data, h.localAccessor(Int32Array, length)),
+          ),
+        );
       await launch(sycl.ndRange(6, 3));
       expect([...data]).toEqual([3, 2, 1, 6, 5, 4]);
       expect(() => launch(6)).toThrow(refusal('kernel_argument', /needs sycl.ndRange/));
-      expect(() => launch(sycl.ndRange(6, 3), 2 ** 28)).toThrow(refusal('kernel_not_supported', /local memory/));
+      expect(() => launch(sycl.ndRange(6, 3), 2 ** 28)).toThrow(
+        refusal('kernel_not_supported', /local memory/),
+      );
     });
 
     test('arguments are checked against the signature, also after saving', () => {
@@ -109,14 +119,18 @@ for (const language of ['opencl', 'cuda'] as const) {
       ];
       for (const each of [bundle, sycl.loadKernelBundle(q.context, bundle.toBytes())]) {
         for (const [name, args, message] of cases) {
-          expect(() => q.singleTask(each.getKernel(name).with(...args))).toThrow(refusal('kernel_argument', message));
+          expect(() => q.singleTask(each.getKernel(name).with(...args))).toThrow(
+            refusal('kernel_argument', message),
+          );
         }
       }
     });
 
     test('a failed build has the log, and an unknown name lists the kernels', () => {
       expect(() => sycl.build(source('broken'))).toThrow(refusal('build', /undeclaredName/));
-      expect(() => bundle.getKernel('sub')).toThrow(refusal('invalid', /no kernel named "sub". It has .*add/));
+      expect(() => bundle.getKernel('sub')).toThrow(
+        refusal('invalid', /no kernel named "sub". It has .*add/),
+      );
     });
 
     test('objects link into one program, and a missing function fails the link', async () => {
@@ -160,7 +174,12 @@ for (const language of ['opencl', 'cuda'] as const) {
         const data = buffer.access(h, 'readWrite');
         h.hostTask(
           async (interop) => {
-            const memory = sycl.makeDeviceMemory(interop.getNativeMemory(data).handle, Int32Array, 3, inner);
+            const memory = sycl.makeDeviceMemory(
+              interop.getNativeMemory(data).handle,
+              Int32Array,
+              3,
+              inner,
+            );
             await inner.parallelFor(3, (i) => void (memory[i] *= 10));
             sycl.free(memory);
           },
@@ -177,12 +196,16 @@ describeBackend('opencl', (device) => {
     const q = new sycl.Queue({ device });
     const text = `__attribute__((reqd_work_group_size(2, 1, 1)))
       kernel void ids(global int *out) { out[get_global_id(0)] = get_local_id(0); }`;
-    const ids = sycl.build(sycl.createKernelBundleFromSource(q.context, 'opencl', text)).getKernel('ids');
+    const ids = sycl
+      .build(sycl.createKernelBundleFromSource(q.context, 'opencl', text))
+      .getKernel('ids');
     const out = new Int32Array(4);
     await q.parallelFor(4, ids.with(out));
     expect([...out]).toEqual([0, 1, 0, 1]);
     for (const range of [3, sycl.ndRange(4, 4)]) {
-      expect(() => q.parallelFor(range, ids.with(out))).toThrow(refusal('nd_range', /requires work-groups of \[2,1,1\]/));
+      expect(() => q.parallelFor(range, ids.with(out))).toThrow(
+        refusal('nd_range', /requires work-groups of \[2,1,1\]/),
+      );
     }
   });
 });

@@ -37,7 +37,8 @@ describeEachBackend((device) => {
       const path = join(folder, 'spheres.png');
       await pathTracer(new sycl.Queue({ device }), path, 18, 8);
       const { data, width } = PNG.sync.read(readFileSync(path));
-      const redMinusBlue = (x: number): number => data[(9 * width + x) * 4] - data[(9 * width + x) * 4 + 2];
+      const redMinusBlue = (x: number): number =>
+        data[(9 * width + x) * 4] - data[(9 * width + x) * 4 + 2];
       expect(redMinusBlue(6)).toBeGreaterThan(40);
       expect(redMinusBlue(25)).toBeLessThan(-40);
     } finally {

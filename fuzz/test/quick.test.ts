@@ -24,6 +24,8 @@ describeEachBackend((device) => {
     const checkWith = (value: string): Promise<unknown> =>
       check(queue, program, kernelSource(program).replace('] = 1;', `] = ${value};`));
     expect(await checkWith('1 + 1e-14')).toMatchObject({ kind: 'mismatch' });
-    expect(await checkWith('Math.random()')).toMatchObject({ detail: expect.stringContaining('Math.random') });
+    expect(await checkWith('Math.random()')).toMatchObject({
+      detail: expect.stringContaining('Math.random'),
+    });
   });
 });

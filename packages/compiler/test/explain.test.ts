@@ -40,7 +40,10 @@ describeEachBackend((device) => {
 
   test('an integer becomes a BigInt without a check', () => {
     const wide = new BigInt64Array(8);
-    const { source } = sycl.explain((i) => void (wide[i] = BigInt(counts[i])), { device, range: 8 });
+    const { source } = sycl.explain((i) => void (wide[i] = BigInt(counts[i])), {
+      device,
+      range: 8,
+    });
     expect(source).not.toMatch(/\bdouble\b|trunc/);
   });
 

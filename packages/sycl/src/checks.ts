@@ -24,7 +24,8 @@ export function ensure(
 export function refuseExtraArguments(method: string, given: number, taken: number): void {
   ensure(
     given <= taken,
-    () => `${method}() takes ${taken} argument${taken === 1 ? '' : 's'}, not ${given}. Use subarray() for part of an array, and dependsOn() in a command group to wait for an event.`,
+    () =>
+      `${method}() takes ${taken} argument${taken === 1 ? '' : 's'}, not ${given}. Use subarray() for part of an array, and dependsOn() in a command group to wait for an event.`,
   );
 }
 

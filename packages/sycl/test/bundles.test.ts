@@ -15,7 +15,11 @@ function refusal(code: sycl.ErrorCode, message: RegExp) {
   return expect.objectContaining({ code, message: expect.stringMatching(message) });
 }
 
-function only<State extends sycl.BundleState>(context: sycl.Context, state: State, kernel: { id: sycl.KernelId }) {
+function only<State extends sycl.BundleState>(
+  context: sycl.Context,
+  state: State,
+  kernel: { id: sycl.KernelId },
+) {
   return sycl.getKernelBundle(context, state, { kernelIds: [kernel.id] });
 }
 
@@ -112,11 +116,19 @@ describe('on the mock', () => {
 
   test('a signature and a work-group size are checked at each launch', () => {
     const ints = new Int32Array(4);
-    expect(() => q.parallelFor(1, scale.with(ints, 0.5))).toThrow(refusal('kernel_argument', /must be a value of type i32, not 0.5/));
-    expect(() => q.parallelFor(1, scale.with(new Float32Array(1), 1))).toThrow(refusal('kernel_argument', /array of i32/));
+    expect(() => q.parallelFor(1, scale.with(ints, 0.5))).toThrow(
+      refusal('kernel_argument', /must be a value of type i32, not 0.5/),
+    );
+    expect(() => q.parallelFor(1, scale.with(new Float32Array(1), 1))).toThrow(
+      refusal('kernel_argument', /array of i32/),
+    );
     const grouped = sycl.kernel((item: sycl.NdItem) => item.barrier(), { workGroupSize: 4 });
-    expect(() => q.parallelFor(sycl.ndRange(8, 2), grouped)).toThrow(refusal('nd_range', /requires the local range/));
-    expect(() => sycl.kernel(() => {}, { args: ['int' as never] })).toThrow(refusal('invalid', /scalar types/));
+    expect(() => q.parallelFor(sycl.ndRange(8, 2), grouped)).toThrow(
+      refusal('nd_range', /requires the local range/),
+    );
+    expect(() => sycl.kernel(() => {}, { args: ['int' as never] })).toThrow(
+      refusal('invalid', /scalar types/),
+    );
   });
 
   test("misuse gets SYCL's error codes", () => {
@@ -127,17 +139,32 @@ describe('on the mock', () => {
     const set = (h: sycl.Handler) => h.setSpecializationConstant(answer, 1);
     const invalid: [() => unknown, RegExp][] = [
       [() => sycl.getKernelBundle(q.context, 'input', { devices: [] }), /one or more devices/],
-      [() => sycl.getKernelBundle(other, 'input', { devices: [q.device] }), /devices of the context/],
-      [() => sycl.link([only(q.context, 'object', scale), only(other, 'object', store)]), /one context/],
+      [
+        () => sycl.getKernelBundle(other, 'input', { devices: [q.device] }),
+        /devices of the context/,
+      ],
+      [
+        () => sycl.link([only(q.context, 'object', scale), only(other, 'object', store)]),
+        /one context/,
+      ],
       [() => sycl.join([input, only(other, 'input', store)]), /one context/],
       [() => sycl.join<sycl.BundleState>([input, built]), /state 'input'/],
       [() => sycl.build(built as never), /state 'input'/],
       [() => built.getKernel(store.id), /no kernel named "store"/],
-      [() => (built as never as typeof input).setSpecializationConstant(answer, 1), /state 'input'/],
+      [
+        () => (built as never as typeof input).setSpecializationConstant(answer, 1),
+        /state 'input'/,
+      ],
       [() => input.setSpecializationConstant(answer, true as never), /is a number/],
-      [() => sycl.createKernelBundleFromSource(q.context, 'cuda', ''), /No device of the context builds cuda/],
+      [
+        () => sycl.createKernelBundleFromSource(q.context, 'cuda', ''),
+        /No device of the context builds cuda/,
+      ],
       [inGroup((h) => h.useKernelBundle(only(other, 'executable', scale))), /another context/],
-      [inGroup((h) => h.singleTask(only(other, 'executable', store).getKernel('store'))), /another context/],
+      [
+        inGroup((h) => h.singleTask(only(other, 'executable', store).getKernel('store'))),
+        /another context/,
+      ],
       [inGroup((h) => [set, use].forEach((step) => step(h))), /cannot use a bundle/],
       [inGroup((h) => [use, set].forEach((step) => step(h))), /those of the bundle/],
     ];
@@ -162,11 +189,15 @@ describe('on the mock', () => {
           kept = interop;
           expect(interop.getNativeMemory(tail).offset).toBe(8);
           expect(interop.getNativeQueue()).toBe(sycl.getNative(q));
-          expect(() => interop.getNativeMemory(new Int32Array(1))).toThrow(refusal('accessor', /this command group/));
+          expect(() => interop.getNativeMemory(new Int32Array(1))).toThrow(
+            refusal('accessor', /this command group/),
+          );
         },
         { interop: true },
       );
     });
-    expect(() => kept.getNativeDevice()).toThrow(refusal('invalid', /only while its host task runs/));
+    expect(() => kept.getNativeDevice()).toThrow(
+      refusal('invalid', /only while its host task runs/),
+    );
   });
 });

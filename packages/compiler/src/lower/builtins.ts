@@ -134,7 +134,10 @@ const FUNCTIONS = new Map<unknown, Implementation>([
   [Number.isNaN, strictPredicate(isNan)],
   [Number.isFinite, strictPredicate((x) => isBelow(x, Infinity))],
   [Number.isInteger, strictPredicate(isWhole)],
-  [Number.isSafeInteger, strictPredicate((x) => apply('and', 'bool', isWhole(x), isBelow(x, 2 ** 53)))],
+  [
+    Number.isSafeInteger,
+    strictPredicate((x) => apply('and', 'bool', isWhole(x), isBelow(x, 2 ** 53))),
+  ],
   [
     Number,
     (lowering, [value = scalar(constant(0))]) => {

@@ -147,7 +147,9 @@ export class MachineExpressions {
     }
     if (operator === 'not') {
       const operand = this.natural(a);
-      return operand.kind === 'constant' ? constant(!operand.value) : operation('not', 'bool', operand);
+      return operand.kind === 'constant'
+        ? constant(!operand.value)
+        : operation('not', 'bool', operand);
     }
     if (!isComparison(operator)) return this.inType(source, 'bool');
     if (a.type === 'bigint') return this.bigComparison(operator, a, b);

@@ -58,8 +58,11 @@ export function selectTypes(kernel: Kernel, analyses: Analyses, boundsChecks: bo
       case 'if': {
         const condition = machine.natural(statement.condition);
         const { then, otherwise } = statement;
-        const neverFails = condition.kind === 'constant' && !condition.value && then[0]?.kind === 'fault';
-        return neverFails ? lowerBody(otherwise) : mapBodies({ ...statement, condition }, lowerBody);
+        const neverFails =
+          condition.kind === 'constant' && !condition.value && then[0]?.kind === 'fault';
+        return neverFails
+          ? lowerBody(otherwise)
+          : mapBodies({ ...statement, condition }, lowerBody);
       }
       default:
         return mapBodies(

@@ -32,7 +32,12 @@ export interface Plan {
 const borrowedBy = new WeakMap<Command, readonly Access[]>();
 
 /** Throws, changing nothing, if the plan's memory is gone or cannot be had. `previous` is the command before it on an in-order queue. */
-export function submitPlan(plan: Plan, after: readonly Command[], profiling = false, previous?: Command): Command {
+export function submitPlan(
+  plan: Plan,
+  after: readonly Command[],
+  profiling = false,
+  previous?: Command,
+): Command {
   const { work, accesses, prerequisites = [] } = plan;
   const storages = accesses.map(({ storage }) => storage);
   const unuse = (): void => storages.forEach((storage) => storage.unuse());
