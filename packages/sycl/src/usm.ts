@@ -30,7 +30,8 @@ const FREED = 'Memory that was freed';
 const allocations = new WeakSet<object>();
 const collected = new FinalizationRegistry<Storage>((storage) => void storage.retire(FREED));
 
-class DeviceArray extends Indexable {
+/** @internal */
+export class DeviceArray extends Indexable {
   readonly [ARRAY_VIEW]: ArrayView;
   readonly [REGION]: Region;
   readonly length: number;

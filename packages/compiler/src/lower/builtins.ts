@@ -1,5 +1,6 @@
 /** The globals and library functions that kernels may use, known by identity. */
 import * as device from '../kernel-library';
+import { isOnHost } from '../kernel-library/on-host';
 import { constant } from '../ir/build';
 import { elementOfConstructor, type Element } from '../ir/elements';
 import { MATH_FUNCTIONS, type Expression, type Operator } from '../ir/nodes';
@@ -125,6 +126,7 @@ const FUNCTIONS = new Map<unknown, Implementation>([
         'Use sycl.randomStream(seed, id), which gives the same numbers on every device.',
       ),
   ],
+  [isOnHost, () => scalar(constant(false))],
   [device.f32, direct('toF32')],
   [device.f64, direct('toF64')],
   [device.i32, numeric(1, toInt32)],

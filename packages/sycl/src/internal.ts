@@ -1,0 +1,37 @@
+/** What the packages that build on the frontend need of it, and users must not rely on. */
+import type { Element, ReductionRequest } from '@tsycl/compiler';
+import type { CommandQueue, Device as RuntimeDevice, Region } from '@tsycl/runtime';
+import { ensure, show } from './checks';
+import type { Device } from './device';
+import type { Queue } from './queue';
+import { Reduction } from './reduction';
+import { DeviceArray, type DeviceMemory } from './usm';
+
+export { checkOptions, elementOfType, ensure, show } from './checks';
+export { indexSpaceOf, toSizes, type IdOf } from './range';
+
+export function commandsOf(queue: Queue): CommandQueue {
+  return queue.commands;
+}
+
+export function runtimeDeviceOf(device: Device): RuntimeDevice {
+  return device.native;
+}
+
+export function reductionRequestOf(reduction: unknown): ReductionRequest {
+  ensure(
+    reduction instanceof Reduction,
+    () => `Only reductions go between the range and the kernel, not ${show(reduction)}.`,
+  );
+  return reduction.request;
+}
+
+/** Some bytes of `allocation`, which came from `mallocDevice`, as elements of any type. */
+export function viewOfDeviceMemory(
+  allocation: DeviceMemory,
+  element: Element,
+  region: Region,
+): DeviceMemory {
+  const whole = allocation as unknown as DeviceArray;
+  return new DeviceArray(element, region, whole) as unknown as DeviceMemory;
+}
