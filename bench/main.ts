@@ -1,60 +1,67 @@
-// Times BabelStream on each selected device that has a native peer. docs/performance.md has the method.
-import assert from 'node:assert';
+// npm run bench -- [GROUP…] [--json FILE]. docs/performance.md has the method.
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join, parse } from 'node:path';
+import { parseArgs } from 'node:util';
 import * as sycl from 'tsycl';
-import { OPERATIONS, timeBabelStream, type Operation, type Timings } from './babelstream';
-import { Peer } from './peer';
+import { meetsTarget, speedRatio, type Group, type Row } from './group';
 
-const ELEMENTS = 2 ** 28;
-/** The two sides take turns, so that a slow spell of the machine does not fall on one of them. */
-const ROUNDS = 5;
+const GROUPS = join(__dirname, 'groups');
 
-const PEERS = new Map([
-  ['cuda', { command: 'nvcc -O3 -arch=native', source: 'stream.cu', launches: 100 }],
-  ['cpu', { command: 'gcc -O3 -march=native -fopenmp', source: 'stream.c', launches: 2 }],
-]);
-
-async function compare(device: sycl.Device): Promise<void> {
-  const { command, source, launches } = PEERS.get(device.backend)!;
-  const method = { elements: ELEMENTS, launches, batches: 5 };
-  using peer = new Peer(command, source);
-  const [ours, theirs]: Timings[][] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    theirs.push(peer.run(method.elements, method.launches, method.batches) as Timings);
-    ours.push(await timeBabelStream(device, method));
-    assert.ok(
-      Math.abs(theirs[round].sum / ours[round].sum - 1) < 1e-4,
-      "the peer's result differs",
-    );
-  }
-  const rows = (Object.keys(OPERATIONS) as Operation[]).map((name) => {
-    const [tsycl, native] = [ours, theirs].map(
-      (rounds) =>
-        (OPERATIONS[name] * 4 * ELEMENTS) / Math.min(...rounds.map((round) => round[name])) / 1e9,
-    );
-    const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
-    return [
-      name,
-      {
-        'tsycl GB/s': rounded(tsycl, 1),
-        'peer GB/s': rounded(native, 1),
-        ratio: rounded(tsycl / native, 3),
-      },
-    ];
-  });
-  console.log(
-    `\n${device.name} (${device.backend}, ${device.info.maxComputeUnits} compute units) against ${command}`,
-  );
-  console.table(Object.fromEntries(rows));
+function print(rows: Row[]): void {
+  const rounded = (value?: number): number | '' =>
+    value === undefined ? '' : Number(value.toPrecision(4));
+  const lines = rows.map((row) => ({
+    work: row.name,
+    unit: row.unit,
+    tsycl: rounded(row.tsycl),
+    peer: rounded(row.peer?.value),
+    against: row.peer?.name ?? '',
+    ratio: rounded(speedRatio(row)),
+    target: !row.target
+      ? ''
+      : 'ratio' in row.target
+        ? `≥ ${row.target.ratio}`
+        : `≤ ${row.target.atMost} ${row.unit}`,
+    met: meetsTarget(row) ?? '',
+  }));
+  console.table(lines);
 }
 
 async function main(): Promise<void> {
-  const devices = sycl.getDevices().filter(({ backend }) => PEERS.has(backend));
-  if (devices.length === 0)
-    throw new Error(`The benchmark needs cuda or cpu.\n${sycl.explainDefaultDevice()}`);
-  for (const device of devices) await compare(device);
+  const { positionals, values } = parseArgs({
+    allowPositionals: true,
+    options: { json: { type: 'string' } },
+  });
+  const known = readdirSync(GROUPS).map((file) => parse(file).name);
+  const unknown = positionals.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`There is no group '${unknown}'. There are: ${known.join(', ')}.`);
+
+  const results: object[] = [];
+  for (const name of positionals.length > 0 ? positionals : known) {
+    const { group } = require(join(GROUPS, name)) as { group: Group };
+    const devices = sycl.getDevices().filter(({ backend }) => group.backends.includes(backend));
+    if (devices.length === 0) console.log(`\n${name}: needs ${group.backends.join(' or ')}`);
+    for (const device of devices) {
+      const { backend, info } = device;
+      console.log(`\n${name}: ${device.name} (${backend}, ${info.maxComputeUnits} compute units)`);
+      // A group that fails does not cost the others their figures.
+      const rows = await group.measure(device).catch(fail);
+      if (!rows) continue;
+      print(rows);
+      for (const row of rows) {
+        const outcome = { ratio: speedRatio(row), met: meetsTarget(row) };
+        results.push({ group: name, device: device.name, backend, ...row, ...outcome });
+      }
+      if (values.json) writeFileSync(values.json, `${JSON.stringify(results, null, 2)}\n`);
+    }
+  }
+  if (results.length === 0)
+    throw new Error(`Nothing was measured.\n${sycl.explainDefaultDevice()}`);
 }
 
-main().catch((error: unknown) => {
+function fail(error: unknown): undefined {
   console.error(error);
   process.exitCode = 1;
-});
+}
+
+main().catch(fail);

@@ -1,22 +1,39 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 
 /** A native program from bench/peers, built for this machine. */
 export class Peer implements Disposable {
   private readonly directory = mkdtempSync(join(tmpdir(), 'tsycl-bench-'));
-  private readonly program = join(this.directory, 'peer');
+  private program = join(this.directory, 'peer');
 
-  constructor(command: string, source: string) {
+  private constructor() {}
+
+  /**
+   * `command` is the compiler and its flags. Where the folder that `TSYCL_BENCH_PEERS` names has
+   * a program `<source>.bin`, that is run instead, for a machine with no compiler or little time.
+   */
+  static async build(command: string, source: string): Promise<Peer> {
+    const peer = new Peer();
+    const folder = process.env.TSYCL_BENCH_PEERS;
+    const prebuilt = folder && join(folder, `${source}.bin`);
+    if (prebuilt && existsSync(prebuilt)) {
+      peer.program = prebuilt;
+      return peer;
+    }
     const [compiler, ...flags] = command.split(' ');
-    execFileSync(compiler, [...flags, join(__dirname, 'peers', source), '-o', this.program], {
-      stdio: 'inherit',
+    const path = join(__dirname, 'peers', source);
+    await promisify(execFile)(compiler, [path, ...flags, '-o', peer.program]).catch((error) => {
+      peer[Symbol.dispose]();
+      throw error;
     });
+    return peer;
   }
 
   /** Runs it, and gives the `name value` lines that it prints. */
-  run(...args: number[]): Record<string, number> {
+  run(...args: (number | string)[]): Record<string, number> {
     const lines = execFileSync(this.program, args.map(String), { encoding: 'utf8' })
       .trim()
       .split('\n');

@@ -2,6 +2,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include "check.cuh"
 #include "stream.h"
 
 #define EACH const int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n)
@@ -18,17 +19,6 @@ struct Product {
   const float *a, *b;
   __host__ __device__ float operator()(int i) const { return a[i] * b[i]; }
 };
-
-static void check(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  fprintf(stderr, "%s\n", cudaGetErrorString(status));
-  exit(1);
-}
-
-static void finish() {
-  check(cudaGetLastError());
-  check(cudaDeviceSynchronize());
-}
 
 int main(int, char **argv) {
   const int n = atoi(argv[1]), launches = atoi(argv[2]), batches = atoi(argv[3]);

@@ -1,18 +1,54 @@
+// BabelStream, against CUDA C++ and OpenMP.
 import assert from 'node:assert';
 import * as sycl from 'tsycl';
+import type { Group, Row } from '../group';
+import { Peer } from '../peer';
+import { medianSeconds, type Method } from '../timing';
+
+const ELEMENTS = 2 ** 28;
+/** The two sides take turns, so that a slow spell of the machine does not fall on one of them. */
+const ROUNDS = 5;
+
+const PEERS = new Map([
+  [
+    'cuda',
+    { name: 'CUDA C++', command: 'nvcc -O3 -arch=native', source: 'stream.cu', launches: 100 },
+  ],
+  [
+    'cpu',
+    { name: 'OpenMP', command: 'gcc -O3 -march=native -fopenmp', source: 'stream.c', launches: 2 },
+  ],
+]);
 
 /** How many arrays each operation moves through memory. */
-export const OPERATIONS = { copy: 2, mul: 2, add: 3, triad: 3, dot: 2 };
-export type Operation = keyof typeof OPERATIONS;
+const OPERATIONS = { copy: 2, mul: 2, add: 3, triad: 3, dot: 2 };
+type Operation = keyof typeof OPERATIONS;
 
 /** Median seconds for one launch of each operation, and the dot product. */
-export type Timings = Record<Operation | 'sum', number>;
+type Timings = Record<Operation | 'sum', number>;
 
-export interface Method {
-  readonly elements: number;
-  /** Launches that are timed together, with one wait at their end. */
-  readonly launches: number;
-  readonly batches: number;
+export const group: Group = { backends: [...PEERS.keys()], measure };
+
+async function measure(device: sycl.Device): Promise<Row[]> {
+  const { name: peerName, command, source, launches } = PEERS.get(device.backend)!;
+  const method = { launches, batches: 5 };
+  using peer = await Peer.build(command, source);
+  const [ours, theirs]: Timings[][] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    theirs.push(peer.run(ELEMENTS, method.launches, method.batches) as Timings);
+    ours.push(await timeBabelStream(device, method));
+    assert.ok(
+      Math.abs(theirs[round].sum / ours[round].sum - 1) < 1e-4,
+      "the peer's result differs",
+    );
+  }
+  return (Object.keys(OPERATIONS) as Operation[]).map((name) => {
+    const [tsycl, value] = [ours, theirs].map(
+      (rounds) =>
+        (OPERATIONS[name] * 4 * ELEMENTS) / Math.min(...rounds.map((round) => round[name])) / 1e9,
+    );
+    return { name, unit: 'GB/s', tsycl, peer: { name: peerName, value } };
+  });
 }
 
 const scalar = 0.4;
@@ -23,8 +59,8 @@ function initial(i: number): number {
 }
 
 /** BabelStream's five operations, as ordinary closures with bounds checks on. */
-export async function timeBabelStream(device: sycl.Device, method: Method): Promise<Timings> {
-  const n = method.elements;
+async function timeBabelStream(device: sycl.Device, method: Method): Promise<Timings> {
+  const n = ELEMENTS;
   await using q = new sycl.Queue({ device, inOrder: true });
   await using a = new sycl.Buffer(Float32Array, n);
   await using b = new sycl.Buffer(Float32Array, n);
@@ -44,22 +80,6 @@ export async function timeBabelStream(device: sycl.Device, method: Method): Prom
   };
   check(await a.read(), timings.sum);
   return timings;
-}
-
-async function medianSeconds(
-  q: sycl.Queue,
-  { launches, batches }: Method,
-  launch: () => sycl.Event,
-): Promise<number> {
-  const seconds: number[] = [];
-  for (let batch = 0; batch <= batches; batch++) {
-    const start = performance.now();
-    for (let k = 0; k < launches; k++) launch();
-    await q.wait();
-    seconds.push((performance.now() - start) / 1000 / launches);
-  }
-  // The first batch only warms up.
-  return seconds.slice(1).sort((x, y) => x - y)[batches >> 1];
 }
 
 /** Every operation feeds `a` or the sum, so these two show a fault in any of them. */

@@ -1,0 +1,24 @@
+import type * as sycl from 'tsycl';
+
+export interface Method {
+  /** Launches that are timed together, with one wait at their end. */
+  readonly launches: number;
+  readonly batches: number;
+}
+
+/** The time of one launch in the median batch. `MEASURE` in peers/measure.h does the same. */
+export async function medianSeconds(
+  q: sycl.Queue,
+  { launches, batches }: Method,
+  launch: () => unknown,
+): Promise<number> {
+  const seconds: number[] = [];
+  for (let batch = 0; batch <= batches; batch++) {
+    const start = performance.now();
+    for (let k = 0; k < launches; k++) launch();
+    await q.wait();
+    seconds.push((performance.now() - start) / 1000 / launches);
+  }
+  // The first batch only warms up.
+  return seconds.slice(1).sort((x, y) => x - y)[batches >> 1];
+}
