@@ -2,6 +2,7 @@ export type { ArrayAccess } from './analysis/access';
 export { ARRAY_VIEW, arrayViewOf, type ArrayView } from './capture/array-view';
 export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
+export * from './checks';
 export type { KernelFacts } from './explanation';
 export {
   failedAssert,

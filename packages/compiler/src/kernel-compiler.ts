@@ -87,6 +87,10 @@ export class BoundKernel {
     return this.template.accesses;
   }
 
+  get plan(): Template['plan'] {
+    return this.template.plan;
+  }
+
   /** Whether the code fits only these values of its scalar arguments. */
   get pinsArguments(): boolean {
     const { signature, constants } = this.request;

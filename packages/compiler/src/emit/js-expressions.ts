@@ -19,7 +19,7 @@ export function jsExpression(
   if (expression.kind === 'read') return nameOf(expression.variable);
   if (expression.kind === 'operation') {
     const operands = expression.operands.map((operand) => jsExpression(operand, nameOf, addProbe));
-    if (!('mayRound' in expression)) return jsOperation(expression, operands);
+    if (!expression.mayRound) return jsOperation(expression, operands);
     const operator = expression.operator as RoundingOperator;
     return `${operator}Integers(observer, ${addProbe(operator)}, ${operands.map(bare).join(', ')})`;
   }

@@ -98,6 +98,8 @@ export class JavaScriptStatements {
         return this.atomic(statement);
       case 'fence':
         return out.line(`observer?.fence('${statement.scope}');`);
+      case 'debugger':
+        return out.line('debugger;');
       case 'if':
         out.braces(`if (${text(statement.condition)})`, () => this.body(statement.then));
         if (statement.otherwise.length > 0)
