@@ -17,7 +17,10 @@ import {
 import { CommandList, type SteppedCommand } from './command-list';
 
 /** Takes memory as byte views and values as themselves, and yields between batches of work-items. */
-type JavaScriptKernel = (args: (Uint8Array | number | bigint)[]) => Iterator<unknown>;
+type JavaScriptKernel = (
+  args: (Uint8Array | number | bigint)[],
+  observer?: object,
+) => Iterator<unknown>;
 
 /** A binary is this line and then the source. */
 const BINARY_HEADER = '// tsycl reference program 1\n';
@@ -63,6 +66,7 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
         'fp64',
         'atomic64',
         'nativeAssert',
+        'kernelChecks',
         'onlineCompiler',
         'queueProfiling',
         'usmDeviceAllocations',
@@ -145,11 +149,11 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
 
   kernelRelease(): void {}
 
-  enqueueKernelLaunch({ kernel, args }: In<'enqueueKernelLaunch'>): SteppedCommand {
+  enqueueKernelLaunch({ kernel, args, observer }: In<'enqueueKernelLaunch'>): SteppedCommand {
     const values = args.map((argument) =>
       argument.kind === 'memory' ? argument.memory.subarray(argument.offset) : argument.value,
     );
-    return this.commands.add(kernel.run(values));
+    return this.commands.add(kernel.run(values, observer));
   }
 
   enqueueMemBufferRead({ memory, offset, target }: In<'enqueueMemBufferRead'>): SteppedCommand {

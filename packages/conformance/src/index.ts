@@ -62,6 +62,8 @@ export function conformance(adapter: string, { required = false }: ConformanceOp
         adapters: [adapter],
         deviceSelector: '*',
         layers: ['validation', 'leakChecking'],
+        // The suite rounds large integers and changes a free variable on purpose.
+        checks: { largeIntegers: false, freeVariables: false },
       });
       const devices = sycl.getDevices();
       device = devices.find((each) => each.has('gpu')) ?? devices[0];

@@ -21,6 +21,7 @@ export { asType, fitSignature, TypedScalar } from './commands/positional-argumen
 export { refuseIfRetired, submitPlan, type Plan, type Requirement } from './commands/plan';
 export { NO_WORK } from './commands/transfers';
 export { createContainer, Runtime, SERVICES } from './composition-root';
+export type { CheckSettings } from './checks/settings';
 export type { Settings } from './config/config';
 export { configure, currentRuntime } from './current-runtime';
 export type { Device, Platform } from './devices/device';

@@ -6,7 +6,7 @@ export type {
   TypedArray,
 } from '@tsycl/compiler';
 export { configure, KernelFault, SyclError } from '@tsycl/runtime';
-export type { AsyncHandler, ErrorCode, Settings, TypedScalar } from '@tsycl/runtime';
+export type { AsyncHandler, CheckSettings, ErrorCode, Settings, TypedScalar } from '@tsycl/runtime';
 export type { Aspect, DeviceInfo, EventProfile, KernelGroupInfo, NativeHandle } from '@tsycl/ur';
 export type { AccessMode, Accessor, AccessOptions, HostAccessor, LocalAccessor } from './accessor';
 export type { Array1, Array2, Array3 } from './arrays';

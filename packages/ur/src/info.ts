@@ -19,6 +19,8 @@ export type Aspect =
   | 'usmSharedAllocations'
   /** A kernel can keep its fault record in memory from `usmHostAlloc`, where the host sees it. */
   | 'nativeAssert'
+  /** Kernels run on the calling thread, and get the `observer` of their launch. */
+  | 'kernelChecks'
   /** Sub-groups are the hardware's own. Without it they are emulated. */
   | 'nativeSubGroups';
 

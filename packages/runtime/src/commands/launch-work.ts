@@ -1,5 +1,6 @@
 import type { Geometry } from '@tsycl/compiler';
 import type { EventHandle, KernelArgument, KernelHandle } from '@tsycl/ur';
+import type { LaunchChecker } from '../checks/launch-checker';
 import type { Device } from '../devices/device';
 import { openFaultChannel, type FaultChannel, type FaultSource } from '../faults/fault-channel';
 import { reportFault, type FaultPolicy } from '../faults/report';
@@ -26,6 +27,7 @@ export interface Dispatch {
   readonly args: readonly LaunchArgument[];
   /** Set if `args` has a fault record. */
   readonly faults?: FaultSource;
+  readonly checker?: LaunchChecker;
 }
 
 let launches = 0;
@@ -49,7 +51,7 @@ export class Launch implements Work {
   }
 
   start(waitList: EventHandle[], events: EventHandle[]): void {
-    const { program, steps } = this.dispatch;
+    const { program, steps, checker } = this.dispatch;
     const record = this.channel?.open(waitList, events);
     const args = this.dispatch.args.map((argument) => this.resolve(argument, record));
     for (const { entry, geometry } of steps) {
@@ -60,6 +62,7 @@ export class Launch implements Work {
         globalSize: geometry.globalSize,
         localSize: geometry.localSize,
         args,
+        ...(checker && { observer: checker }),
       });
       events.push(event);
     }
@@ -69,7 +72,7 @@ export class Launch implements Work {
   conclude(failed: boolean): void {
     for (const block of this.scratch) this.device.pool.giveBack(block);
     // After an earlier failure the kernel ran on bad data, if at all, so its own fault is no news.
-    const fault = failed ? undefined : this.channel?.read();
+    const fault = failed ? undefined : (this.dispatch.checker?.conclude() ?? this.channel?.read());
     if (fault) reportFault(fault, this.queue.settings);
   }
 

@@ -3,6 +3,8 @@ import {
   isAssertion,
   locateSites,
   readFault,
+  refuseChangedFreeVariables,
+  withSourceMap,
   type Aliasing,
   type ArrayAccess,
   type BoundKernel,
@@ -13,6 +15,7 @@ import {
   type LocatedSite,
   type Parameter,
 } from '@tsycl/compiler';
+import { checkerFor } from '../checks/launch-checker';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
@@ -38,6 +41,8 @@ export function planLaunch(
 ): Plan {
   const { device } = queue;
   const kernel = device.compiler.bind(request);
+  const { checks } = device;
+  if (checks?.on.freeVariables) refuseChangedFreeVariables(kernel);
   const uses = usesOf(kernel);
   for (const { access, region } of uses) checkUse(access.array.name, region, requirements, device);
   const aliasing = aliasingOf(uses);
@@ -77,12 +82,13 @@ export function planLaunch(
   const log = openLog(image);
   if (log) add(log.region, true, false);
   const work = new Launch(queue, {
-    program: device.programs.get(image),
+    program: device.programs.get(checks?.sourceMaps ? withSourceMap(image, kernel) : image),
     steps,
     args: image.parameters.map((parameter) =>
       argumentFor(parameter, kernel, uses, partialCount, log),
     ),
     faults: faultSourceOf(image, kernel),
+    checker: checks && checkerFor(checks, kernel, image, accesses),
   });
   return { work, accesses, prerequisites: work.prerequisites, onSettled: log?.print };
 }

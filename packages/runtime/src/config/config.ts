@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Precision } from '@tsycl/compiler';
 import type { LayerName } from '@tsycl/ur';
+import { expand, parseChecks, type CheckSettings } from '../checks/settings';
 import type { FaultPolicy } from '../faults/report';
 import { findConfigFile } from './config-file';
 
@@ -20,6 +21,8 @@ export interface Settings {
   onAssert?: 'abort' | 'throw' | 'off';
   /** What any other failure of a work-item does. By default the wait rejects with a KernelFault. */
   onFault?: 'throw' | 'abort';
+  /** What the checking device looks for. `true` and `false` stand for everything. */
+  checks?: boolean | CheckSettings;
 }
 
 export interface Config extends FaultPolicy {
@@ -27,6 +30,7 @@ export interface Config extends FaultPolicy {
   readonly deviceSelector?: { readonly text: string; readonly origin: string };
   readonly layers: readonly LayerName[];
   readonly cacheDir: string;
+  readonly checks: CheckSettings;
   readonly precision?: Precision;
 }
 
@@ -39,13 +43,14 @@ interface Source {
 
 /** The config file, overridden by the environment, overridden by `overrides`. */
 export function loadConfig(overrides: Settings, directory = process.cwd()): Config {
-  const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, TSYCL_CHECKS, XDG_CACHE_HOME } = process.env;
   const sources: Source[] = [
     { settings: overrides, origin: 'configure()', directory },
     {
       settings: {
         deviceSelector: TSYCL_DEVICE_SELECTOR?.trim() || undefined,
         cacheDir: TSYCL_CACHE_DIR || undefined,
+        ...(TSYCL_CHECKS && checkSettings({ checks: parseChecks(TSYCL_CHECKS) }, 'TSYCL_CHECKS')),
       },
       origin: 'TSYCL_DEVICE_SELECTOR',
       directory,
@@ -72,6 +77,7 @@ export function loadConfig(overrides: Settings, directory = process.cwd()): Conf
         resolve(source.directory, path.replace(/^~(?=$|\/)/, homedir())),
       ) ?? join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsycl'),
     precision: pick('precision', (precision) => precision),
+    checks: sources.reduce((above, { settings }) => ({ ...expand(settings.checks), ...above }), {}),
     onAssert: pick('onAssert', (action) => action) ?? 'abort',
     onFault: pick('onFault', (action) => action) ?? 'throw',
   };

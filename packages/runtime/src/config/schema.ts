@@ -1,9 +1,22 @@
 import { z } from 'zod';
 import { LAYER_NAMES } from '@tsycl/ur';
+import { expand, SWITCHES } from '../checks/settings';
 import { SyclError } from '../errors';
 import type { Settings } from './config';
 
 const text = z.string().trim().min(1);
+
+const CHECKS = z
+  .strictObject({
+    ...Object.fromEntries(SWITCHES.map((name) => [name, z.boolean()])),
+    seed: z
+      .int()
+      .min(0)
+      .max(2 ** 32 - 1),
+    subGroupSize: z.literal([1, 2, 4, 8, 16, 32, 64, 128]),
+    sourceMaps: z.boolean(),
+  })
+  .partial();
 
 const SCHEMA = z.strictObject({
   adapters: z.array(text).min(1).optional(),
@@ -13,6 +26,7 @@ const SCHEMA = z.strictObject({
   precision: z.enum(['f32', 'f64']).optional(),
   onAssert: z.enum(['abort', 'throw', 'off']).optional(),
   onFault: z.enum(['throw', 'abort']).optional(),
+  checks: z.preprocess((all) => (typeof all === 'boolean' ? expand(all) : all), CHECKS).optional(),
 });
 
 export function parseSettings(value: unknown, origin: string): Settings {
@@ -20,7 +34,7 @@ export function parseSettings(value: unknown, origin: string): Settings {
   if (result.success) return result.data;
   const problems = result.error.issues.map((issue) =>
     issue.code === 'unrecognized_keys'
-      ? `unknown key ${issue.keys.map((key) => JSON.stringify(key)).join(', ')} (the keys are ${Object.keys(SCHEMA.shape).join(', ')})`
+      ? `unknown key ${issue.keys.map((key) => JSON.stringify(key)).join(', ')} (the keys are ${Object.keys((issue.path.length > 0 ? CHECKS : SCHEMA).shape).join(', ')})`
       : [...(issue.path.length > 0 ? [`"${issue.path.join('.')}"`] : []), issue.message].join(': '),
   );
   throw new SyclError('invalid', `${origin}: ${problems.join('; ')}.`);

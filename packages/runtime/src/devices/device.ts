@@ -15,6 +15,7 @@ import type {
   QueueHandle,
 } from '@tsycl/ur';
 import { Programs } from '../cache/programs';
+import type { Checks } from '../checks/settings';
 import { SyclError } from '../errors';
 import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
@@ -80,8 +81,10 @@ export class Platform {
 /** A device, with everything that the runtime keeps for it. */
 export class Device {
   readonly adapter: Adapter;
-  readonly info: DeviceInfo;
-  readonly compiler: KernelCompiler;
+  info: DeviceInfo;
+  compiler: KernelCompiler;
+  /** Of a device with the aspect `kernelChecks`. */
+  checks?: Checks;
   readonly programs: Programs;
   /** The device selector accepts it. */
   selected = true;
@@ -101,7 +104,19 @@ export class Device {
     this.adapter = platform.adapter;
     this.info = this.adapter.deviceGetInfo({ device: handle });
     this.programs = new Programs(this, cache);
-    this.compiler = new KernelCompiler({
+    this.compiler = this.createCompiler();
+  }
+
+  /** Before any use of the device. */
+  adoptChecks(checks: Checks): void {
+    this.checks = checks;
+    const { subGroupSize = this.info.subGroupSize } = checks.settings;
+    this.info = { ...this.info, subGroupSize };
+    this.compiler = this.createCompiler();
+  }
+
+  private createCompiler(): KernelCompiler {
+    return new KernelCompiler({
       format: this.info.imageFormat,
       computeUnits: this.info.maxComputeUnits,
       localMemoryBytes: this.info.localMemSize,

@@ -8,6 +8,7 @@ import {
   type Adapter,
   type BinaryCache,
 } from '@tsycl/ur';
+import { Checks } from '../checks/settings';
 import type { Config } from '../config/config';
 import { SyclError } from '../errors';
 import { Platform, type Device } from './device';
@@ -55,6 +56,8 @@ export function discover(config: Config, cache: BinaryCache): Discovery {
           (device.selected = selector.matches({ backend, index, type: device.info.type })),
       ),
   );
+  // It is the last resort if other adapters were tried, and none had a device to offer.
+  adoptChecks(devices, config, reports.length === 1 || !devices.every(canCheck));
   if (devices.length > 0) return { reports, devices };
   const unlisted = requested
     .filter((backend) => !names.has(backend))
@@ -70,7 +73,16 @@ export function discover(config: Config, cache: BinaryCache): Discovery {
 export function discoverOnly(adapter: Adapter, config: Config, cache: BinaryCache): Discovery {
   const platforms = platformsOf(adapter, config, cache);
   const devices = platforms.flatMap((platform) => platform.devices);
+  adoptChecks(devices, config, true);
   return { reports: [{ backend: adapter.backend, platforms }], devices };
+}
+
+function canCheck(device: Device): boolean {
+  return device.has('kernelChecks');
+}
+
+function adoptChecks(devices: readonly Device[], { checks }: Config, askedFor: boolean): void {
+  for (const device of devices.filter(canCheck)) device.adoptChecks(new Checks(checks, askedFor));
 }
 
 export function describeReport({ backend, platforms, problem }: AdapterReport): string {
