@@ -26,7 +26,7 @@ const FLOAT_FUNCTIONS: Partial<Record<string, string>> = { rem: 'fmod', abs: 'fa
 export abstract class CPrinter {
   protected readonly out = new Writer();
   protected readonly signature: Signature;
-  private readonly helpers = new Map<string, string>();
+  protected readonly helpers = new Map<string, string>();
   private readonly labels = new Map<Label, string>();
   private labelCount = 0;
 
@@ -275,7 +275,7 @@ export abstract class CPrinter {
     return negative ? `(${value}${suffix})` : `${value}${suffix}`;
   }
 
-  private operation(
+  protected operation(
     expression: Operation,
     texts = expression.operands.map((operand) => this.expression(operand)),
   ): string {
