@@ -2,6 +2,7 @@ import { ARRAY_VIEW, product, type ArrayView, type TypedArray } from '@tsycl/com
 import { REGION, type Region, type Requirement } from '@tsycl/runtime';
 import { Indexable, type ArrayOf, type ElementOf } from './arrays';
 import { checkOptions, ensure, show } from './checks';
+import type { RangeMapper } from './distribution';
 import { toSizes, type Dimensions, type Range } from './range';
 
 export type AccessMode = 'read' | 'write' | 'readWrite';
@@ -13,6 +14,8 @@ export interface AccessOptions<D extends Dimensions = Dimensions> {
   range?: Range<D>;
   /** The old contents of the range are not needed, so they are not transferred. */
   noInit?: boolean;
+  /** On a distributed queue, the elements that each chunk uses. By default they are inferred. */
+  mapper?: RangeMapper;
 }
 
 /** A command group's access to a buffer. Kernels and host tasks index it. */
@@ -49,6 +52,8 @@ export class BufferAccessor extends Indexable {
   readonly [REGION]: Requirement;
   readonly length: number;
   readonly range: readonly number[];
+  readonly mapper?: RangeMapper;
+  readonly noInit: boolean;
   protected readonly hostIndexingAdvice =
     'An accessor can be indexed only in its kernel or host task, and a host accessor only until it is disposed. To see a buffer on the host, use `await buffer.read()` or `await buffer.hostAccess()`.';
   private hostData?: TypedArray = undefined;
@@ -59,7 +64,11 @@ export class BufferAccessor extends Indexable {
       ['read', 'write', 'readWrite'].includes(mode),
       () => `The access mode must be 'read', 'write' or 'readWrite', not ${show(mode)}.`,
     );
-    checkOptions(options, { offset: 'any', range: 'any', noInit: 'boolean' }, 'an accessor');
+    checkOptions(
+      options,
+      { offset: 'any', range: 'any', noInit: 'boolean', mapper: 'function' },
+      'an accessor',
+    );
     ensure(!(options.noInit && mode === 'read'), "An accessor cannot be both 'read' and noInit.");
     const whole = buffer[ARRAY_VIEW];
     const { offset, range } = window(whole.extents, options);
@@ -76,6 +85,8 @@ export class BufferAccessor extends Indexable {
     this[ARRAY_VIEW] = { ...whole, extents: range, writable: writes };
     this.range = range;
     this.length = range[0];
+    this.mapper = options.mapper;
+    this.noInit = options.noInit === true;
   }
 
   get data(): TypedArray {

@@ -216,6 +216,7 @@ export const Buffer = class Buffer extends Indexable {
     const target = this.writeBackTarget;
     const writeBacks: Command[] = [];
     try {
+      if (target) storage.spread?.salvage();
       const plans = target && storage.writes > 1 ? writeBackPlans(storage, target) : [];
       for (const plan of plans) writeBacks.push(submit(() => plan));
     } finally {

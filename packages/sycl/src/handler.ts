@@ -177,16 +177,21 @@ export class Handler {
   /** Copies all of `source` to the start of `target`, which has the same element type. */
   copy(source: Memory, target: Memory): void {
     refuseExtraArguments('copy', arguments.length, 2);
-    this.#setCommand(() =>
-      this.#withOtherAccessors(copyPlan(source, target, this.#queue), [source, target]),
-    );
+    this.#setCommand((after) => {
+      const plan = this.#withOtherAccessors(copyPlan(source, target, this.#queue), [
+        source,
+        target,
+      ]);
+      return this.#state.distributor?.copy(source, target, after) ?? plan;
+    });
   }
 
   fill(target: Memory, value: number | bigint): void {
     refuseExtraArguments('fill', arguments.length, 2);
-    this.#setCommand(() =>
-      this.#withOtherAccessors(fillPlan(target, value, this.#queue), [target]),
-    );
+    this.#setCommand((after) => {
+      const plan = this.#withOtherAccessors(fillPlan(target, value, this.#queue), [target]);
+      return this.#state.distributor?.fill(target, value, after) ?? plan;
+    });
   }
 
   /** @internal */
@@ -229,13 +234,14 @@ export class Handler {
       typeof kernel === 'function' || kernel instanceof Kernel || kernel instanceof BuiltKernel,
       () => `A kernel is a function or a named kernel, not ${show(kernel)}.`,
     );
-    this.#setCommand(() => {
+    this.#setCommand((after) => {
       const launch: LaunchDescription = {
         kernel: kernel as LaunchDescription['kernel'],
         args: call?.args ?? this.#args,
         reductions,
         ...indexSpace,
         requirements: this.#requirements(),
+        after,
         bundle: this.#bundle,
         constants: this.#constants,
       };

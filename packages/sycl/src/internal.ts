@@ -3,15 +3,23 @@ import type { Element, ReductionRequest } from '@tsycl/compiler';
 import type { CommandQueue, Device as RuntimeDevice, Region } from '@tsycl/runtime';
 import { ensure, show } from './checks';
 import type { Device } from './device';
+import type { Distributor } from './distribution';
 import type { Queue } from './queue';
 import { Reduction } from './reduction';
 import { DeviceArray, type DeviceMemory } from './usm';
 
+export { BufferAccessor } from './accessor';
 export { checkOptions, elementOfType, ensure, show } from './checks';
+export type { Chunk, Distributor, RangeMapper, Subrange } from './distribution';
+export { copyPlan, fillPlan } from './memory-operands';
 export { indexSpaceOf, toSizes, type IdOf } from './range';
 
 export function commandsOf(queue: Queue): CommandQueue {
   return queue.commands;
+}
+
+export function distributeWith(queue: Queue, distributor: Distributor): void {
+  queue.distributeWith(distributor);
 }
 
 export function runtimeDeviceOf(device: Device): RuntimeDevice {

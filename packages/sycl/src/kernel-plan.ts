@@ -5,6 +5,7 @@ import {
   planLaunch,
   planNativeLaunch,
   standInFor,
+  type Command,
   type CommandQueue,
   type Plan,
   type Requirement,
@@ -13,6 +14,7 @@ import { BuiltKernel } from './bundles/built-kernel';
 import type { KernelBundle } from './bundles/kernel-bundle';
 import { ensure, show } from './checks';
 import type { Context } from './context';
+import type { Distributor } from './distribution';
 import { Kernel } from './kernel';
 import type { Constants } from './specialization-constant';
 
@@ -21,6 +23,7 @@ export interface QueueState {
   readonly commands: CommandQueue;
   readonly context: Context;
   readonly precision?: Precision;
+  distributor?: Distributor;
 }
 
 /** What a command group says of its launch. */
@@ -30,6 +33,7 @@ export interface LaunchDescription extends Pick<
 > {
   readonly kernel: AnyFunction | Kernel | BuiltKernel;
   readonly requirements: readonly Requirement[];
+  readonly after: readonly Command[];
   readonly bundle?: KernelBundle;
   readonly constants?: Constants;
 }
@@ -53,6 +57,11 @@ export function planKernel(launch: LaunchDescription, queue: QueueState): Plan {
       launch.reductions.length === 0,
       () => `The kernel ${kernel.name} has no function, so it takes no reductions.`,
     );
+    ensure(
+      !queue.distributor,
+      () => `The kernel ${kernel.name} has no function, so a distributed queue cannot split it.`,
+      'kernel_not_supported',
+    );
     return planNativeLaunch(kernel.nativeOn(device), launch, launch.requirements, queue.commands);
   }
   if (!bundle) return planFunction(kernel, launch, queue, launch.constants, false);
@@ -70,7 +79,7 @@ export function planKernel(launch: LaunchDescription, queue: QueueState): Plan {
 function planFunction(
   kernel: AnyFunction | Kernel,
   launch: LaunchDescription,
-  { commands, precision }: QueueState,
+  { commands, precision, distributor }: QueueState,
   constants: Constants | undefined,
   fromBundle: boolean,
 ): Plan {
@@ -103,5 +112,6 @@ function planFunction(
     boundsChecks: named?.options.boundsChecks ?? true,
     asserts: commands.settings.onAssert !== 'off',
   };
+  if (distributor) return distributor.launch(request, requirements, launch.after);
   return planLaunch(request, requirements, commands);
 }

@@ -4,6 +4,7 @@ import type { NativeHandle } from '@tsycl/ur';
 import { checkOptions, ensure, PRECISIONS, refuseExtraArguments, show } from './checks';
 import { Context, defaultContext } from './context';
 import { Device } from './device';
+import type { Distributor } from './distribution';
 import { Event } from './event';
 import { Handler, type NamedKernel, type ParallelForArguments } from './handler';
 import type { QueueState } from './kernel-plan';
@@ -99,6 +100,11 @@ export class Queue implements AsyncDisposable {
   get commands(): CommandQueue {
     ensure(!this.#disposed, 'A queue that was disposed can no longer be used.');
     return this.#commands;
+  }
+
+  /** @internal */
+  distributeWith(distributor: Distributor): void {
+    this.#state.distributor = distributor;
   }
 
   /** Calls `commandGroup` at once, and submits the command that it describes. */

@@ -44,7 +44,10 @@ export function submitPlan(
   storages.forEach(refuseIfRetired);
   for (const storage of storages) storage.use();
   try {
-    for (const access of accesses) allocate(access, work.device);
+    for (const access of accesses) {
+      allocate(access, work.device);
+      if (access.needsContents) access.storage.spread?.bringHome(access);
+    }
   } catch (error) {
     unuse();
     throw error;
@@ -52,6 +55,7 @@ export function submitPlan(
   const command = new Command(work, false, profiling);
   if (previous) command.dependOn(previous, 'queue');
   for (const dependency of after) command.dependOn(dependency, 'data');
+  for (const access of accesses) if (access.writes) access.storage.spread?.outdate(access);
   track(command, accesses);
   for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
   if (storages.some(({ borrowed }) => borrowed)) borrowedBy.set(command, accesses);

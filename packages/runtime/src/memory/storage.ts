@@ -39,6 +39,18 @@ export interface StorageOptions {
   readonly adopted?: MemoryHandle;
 }
 
+/** Parts of a storage that a distributed queue keeps in storages of their own. */
+export interface Spread {
+  /** Submits the commands that bring the storage's own bytes up to date. */
+  bringHome(region: Region): void;
+  /** The same for all bytes, except those whose failure the user has had. */
+  salvage(): void;
+  /** The storage's own bytes are about to be the only valid ones. */
+  outdate(region: Region): void;
+  /** Resolves once the parts are freed. */
+  release(): Promise<void>;
+}
+
 /** The bytes behind a buffer, a USM allocation or an ArrayBuffer, and their copies on devices. */
 export class Storage {
   readonly contents: IntervalMap<Contents>;
@@ -46,6 +58,7 @@ export class Storage {
   retiredAs?: string;
   /** How many writes to it have been submitted. */
   writes = 0;
+  spread?: Spread = undefined;
 
   private hostBuffer?: ArrayBufferLike;
   private readonly blocks = new Map<Device, Block>();
@@ -149,7 +162,7 @@ export class Storage {
       this.idleListeners.push(() => {
         this.releaseDeviceMemory();
         if (!this.borrowed) this.hostBuffer = undefined;
-        resolve();
+        resolve(this.spread?.release());
       });
       this.unuse();
     });
