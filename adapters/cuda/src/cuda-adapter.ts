@@ -53,7 +53,8 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   }
 
   platformGetInfo(): PlatformInfo {
-    return { name: 'NVIDIA CUDA', vendor: 'NVIDIA', version: driverVersion(this.driver) };
+    const version = driverVersion(this.driver);
+    return { name: 'NVIDIA CUDA', vendor: 'NVIDIA', version, native: { api: 'cuda_driver' } };
   }
 
   deviceGet(): CudaDevice[] {

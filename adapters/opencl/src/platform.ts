@@ -23,6 +23,7 @@ export class OpenClPlatform {
       name: properties.text('name'),
       vendor: properties.text('vendor'),
       version: properties.text('version'),
+      native: { api: 'opencl', handle },
     };
     this.devices = list((...args) => driver.clGetDeviceIDs(handle, ALL_DEVICES, ...args))
       .map((device) => new OpenClDevice(driver, this, device))

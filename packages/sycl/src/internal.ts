@@ -2,7 +2,7 @@
 import type { Element, ReductionRequest } from '@tsycl/compiler';
 import type { CommandQueue, Device as RuntimeDevice, Region } from '@tsycl/runtime';
 import { ensure, show } from './checks';
-import type { Device } from './device';
+import { Device } from './device';
 import type { Distributor } from './distribution';
 import type { Queue } from './queue';
 import { Reduction } from './reduction';
@@ -26,9 +26,17 @@ export function runtimeDeviceOf(device: Device): RuntimeDevice {
   return device.native;
 }
 
+export function deviceOfRuntime(device: RuntimeDevice): Device {
+  return Device.of(device);
+}
+
+export function isReduction(value: unknown): value is Reduction {
+  return value instanceof Reduction;
+}
+
 export function reductionRequestOf(reduction: unknown): ReductionRequest {
   ensure(
-    reduction instanceof Reduction,
+    isReduction(reduction),
     () => `Only reductions go between the range and the kernel, not ${show(reduction)}.`,
   );
   return reduction.request;

@@ -31,6 +31,8 @@ export interface PlatformInfo {
   readonly name: string;
   readonly vendor: string;
   readonly version: string;
+  /** The driver whose native handles it gives, as OpenMP names it, and that driver's platform. */
+  readonly native?: { readonly api: 'cuda_driver' | 'opencl'; readonly handle?: bigint };
 }
 
 export interface DeviceInfo {
