@@ -15,7 +15,9 @@ import { createPlatforms, type MockOptions } from './options';
 import { Timeline } from './timeline';
 
 /** Every entry point. Builds are synchronous, so that a launch arrives before `submit` returns. */
-export type MockAdapter = Required<Omit<Adapter<MockHandles>, 'programBuildAsync'>>;
+export type MockAdapter = Required<
+  Omit<Adapter<MockHandles>, 'programBuildAsync' | 'eventMakeProgress'>
+>;
 
 export interface Dummy {
   readonly adapter: MockAdapter;

@@ -43,6 +43,11 @@ export class CommandList {
     while (!command.complete) this.step();
   }
 
+  workTowards(command: SteppedCommand): void {
+    const deadline = performance.now() + TIME_SLICE_MS;
+    while (!command.complete && performance.now() < deadline) this.step();
+  }
+
   notify(command: SteppedCommand, callback: (error?: UrError) => void): void {
     command.callback = callback;
     if (command.complete) this.toNotify.push(command);

@@ -193,6 +193,10 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
     if (event.error) throw event.error;
   }
 
+  eventMakeProgress({ event }: In<'eventMakeProgress'>): void {
+    this.commands.workTowards(event);
+  }
+
   eventGetInfo({ event }: In<'eventGetInfo'>): { status: EventStatus } {
     if (event.error) throw event.error;
     return { status: event.complete ? 'complete' : 'submitted' };

@@ -18,6 +18,7 @@ export { product } from './ir/build';
 export {
   elementOfArray,
   elementOfConstructor,
+  ELEMENTS,
   type Element,
   type NumberArray,
   type TypedArray,

@@ -73,7 +73,7 @@ export class BoundKernel {
   private readonly template: Template;
 
   constructor(
-    variant: Variant,
+    private readonly variant: Variant,
     /** By slot. */
     readonly values: readonly unknown[],
     readonly request: KernelRequest,
@@ -89,6 +89,22 @@ export class BoundKernel {
 
   get plan(): Template['plan'] {
     return this.template.plan;
+  }
+
+  /** The arrays and scalars that its code takes at run time, in order of first mention. */
+  get variables(): { slot: Slot; name: string }[] {
+    const { kernel, plan } = this.template;
+    const arrays = kernel.arrays.flatMap(({ slot, name }) => (slot ? [{ slot, name }] : []));
+    const scalars = kernel.inputs.flatMap(({ input, name }) =>
+      input!.kind === 'captured' && !plan.pins(input!.slot) ? [{ slot: input!.slot, name }] : [],
+    );
+    return [...arrays, ...scalars].sort((a, b) => a.slot - b.slot);
+  }
+
+  /** The same code over another range, with other values of the same types for `variables`. */
+  with(replaced: ReadonlyMap<Slot, unknown>, range: readonly number[]): BoundKernel {
+    const values = this.values.map((value, slot) => replaced.get(slot) ?? value);
+    return new BoundKernel(this.variant, values, { ...this.request, range });
   }
 
   /** Whether the code fits only these values of its scalar arguments. */

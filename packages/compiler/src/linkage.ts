@@ -26,6 +26,8 @@ export type Passing =
  */
 export interface Linkage {
   readonly signature: readonly ArgumentType[];
+  /** What the function calls each argument, or '' for one that it ignores. Old bundles lack it. */
+  readonly names?: readonly string[];
   readonly shape: Shape;
   readonly layout: Layout;
   readonly parameters: readonly Passing[];
@@ -62,8 +64,10 @@ export function linkageOf(kernel: BoundKernel, image: Image): Linkage {
   };
   if (kernel.pinsArguments)
     refuse('the value of an argument decides its code, as the length of a local array does');
+  const { variables } = kernel;
   return {
     signature: signature!,
+    names: kernel.argumentSlots.map((at) => variables.find(({ slot }) => slot === at)?.name ?? ''),
     shape,
     parameters: image.parameters.map(passing),
     layout: finite(

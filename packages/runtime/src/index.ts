@@ -14,7 +14,7 @@ export {
   planInteropTask,
   regionsNamedBy,
 } from './commands/host-plans';
-export { explainLaunch, planLaunch } from './commands/launch';
+export { explainLaunch, planBoundLaunch, planLaunch } from './commands/launch';
 export { planCopy, planFill } from './commands/memory-plans';
 export { planNativeLaunch } from './commands/native-launch';
 export { asType, fitSignature, TypedScalar } from './commands/positional-arguments';
@@ -26,7 +26,8 @@ export type { Settings } from './config/config';
 export { configure, currentRuntime } from './current-runtime';
 export type { Device, Platform } from './devices/device';
 export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
-export { settleNow } from './graph/blocking-wait';
+export { abort, writeToStderr } from './faults/report';
+export { pollBehind, settleNow } from './graph/blocking-wait';
 export { State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
 export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';

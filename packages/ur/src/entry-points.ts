@@ -41,6 +41,7 @@ const optionalEntryPoints: Record<OptionalEntryPoint, true> = {
   deviceSelectBinary: true,
   enqueueMemBufferMap: true,
   enqueueMemUnmap: true,
+  eventMakeProgress: true,
   programBuildAsync: true,
   programCompile: true,
   programLink: true,

@@ -35,6 +35,12 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
     params: EnqueueParams<H> & { memory: H['memory']; bytes: Uint8Array },
   ): H['event'];
 
+  /**
+   * For an adapter that runs commands on the calling thread: works towards the event for a few
+   * milliseconds at most, so that a caller which polls without the event loop sees it complete.
+   */
+  eventMakeProgress(params: { event: H['event'] }): void;
+
   /** `programBuild` without blocking the event loop. */
   programBuildAsync(params: { program: H['program']; options?: readonly string[] }): Promise<void>;
   /**

@@ -45,6 +45,11 @@ export class CapturePlan {
     return values;
   }
 
+  /** Whether the compiled code fits only the slot's very value. */
+  pins(slot: Slot): boolean {
+    return this.steps[slot - 1].exact;
+  }
+
   /** The first fixed value that the host no longer has, and the names that lead to it. */
   firstChange(values: readonly unknown[], reader: HostReader): Change | undefined {
     const step = this.steps.find(

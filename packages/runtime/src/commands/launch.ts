@@ -39,8 +39,16 @@ export function planLaunch(
   requirements: readonly Requirement[],
   queue: LaunchQueue,
 ): Plan {
+  return planBoundLaunch(queue.device.compiler.bind(request), requirements, queue);
+}
+
+export function planBoundLaunch(
+  kernel: BoundKernel,
+  requirements: readonly Requirement[],
+  queue: LaunchQueue,
+): Plan {
   const { device } = queue;
-  const kernel = device.compiler.bind(request);
+  const { request } = kernel;
   const { checks } = device;
   if (checks?.on.freeVariables) refuseChangedFreeVariables(kernel);
   const uses = usesOf(kernel);

@@ -16,15 +16,16 @@ export function reportFault(fault: Fault, { onAssert, onFault }: FaultPolicy): n
 }
 
 /** Returns only if the program handles SIGABRT itself, or in a worker while the signal is on its way. */
-function abort(message: string): void {
-  writeFully(Buffer.from(message));
+export function abort(message: string): void {
+  writeToStderr(message);
   process.kill(process.pid, 'SIGABRT');
   // A driver's signal handler may have swallowed it. This is certain, but prints a native stack.
   if (isMainThread && process.listenerCount('SIGABRT') === 0) process.abort();
 }
 
 /** `process.stderr` may still hold part of a message when the process dies. */
-function writeFully(bytes: Uint8Array): void {
+export function writeToStderr(text: string): void {
+  const bytes = Buffer.from(text);
   for (let written = 0; written < bytes.length;) {
     try {
       written += writeSync(2, bytes, written);

@@ -5,12 +5,7 @@ import { end } from './scheduler';
 /** Blocks until the commands have settled. Throws at once if that would take the event loop. */
 export function settleNow(commands: readonly Command[]): void {
   for (let pending; (pending = unsettledBehind(commands)).length > 0;) {
-    if (pending.some(({ work, ended }) => work!.needsEventLoop && !ended)) {
-      throw new SyclError(
-        'invalid',
-        'waitSync() would never return: pending work includes a host task or a host accessor, which needs the event loop. Use `await` instead.',
-      );
-    }
+    refuseIfEventLoopNeeded(pending);
     let progressed = false;
     for (const command of pending) {
       if (command.state !== State.Started || command.ended) continue;
@@ -20,6 +15,23 @@ export function settleNow(commands: readonly Command[]): void {
     if (!progressed)
       throw new SyclError('invalid', 'waitSync() cannot be called from an adapter callback.');
   }
+}
+
+/**
+ * Ends what the devices have finished of the command and all that it waits for, and returns whether
+ * it has settled. It blocks only for builds. With `mustEnd` it throws where `settleNow` does.
+ */
+export function pollBehind(command: Command, mustEnd: boolean): boolean {
+  const pending = unsettledBehind([command]);
+  if (mustEnd) refuseIfEventLoopNeeded(pending);
+  for (const each of pending) {
+    if (each.state !== State.Started || each.ended) continue;
+    const { lastEvent: event, work } = each;
+    if (event) work!.device!.adapter.eventMakeProgress?.({ event });
+    else if (work!.finishNow) block(each);
+    if (!poll(each)) break;
+  }
+  return command.state === State.Settled;
 }
 
 /** Ends the command if its device has finished it. Returns whether it is no longer running. */
@@ -32,6 +44,14 @@ export function poll(command: Command): boolean {
     end(command, error);
   }
   return command.ended;
+}
+
+function refuseIfEventLoopNeeded(pending: readonly Command[]): void {
+  if (!pending.some(({ work, ended }) => work!.needsEventLoop && !ended)) return;
+  throw new SyclError(
+    'invalid',
+    'waitSync() would never return: pending work includes a host task or a host accessor, which needs the event loop. Use `await` instead.',
+  );
 }
 
 function block(command: Command): void {

@@ -56,6 +56,7 @@ export class Storage {
   readonly contents: IntervalMap<Contents>;
   /** What to call it in an error, once it may no longer be used. */
   retiredAs?: string;
+  onRetire?: () => void;
   /** How many writes to it have been submitted. */
   writes = 0;
   spread?: Spread = undefined;
@@ -156,6 +157,7 @@ export class Storage {
 
   /** Refuses further use, and frees the memory once pending commands are done with it. */
   retire(as: string): Promise<void> {
+    if (!this.retiredAs) this.onRetire?.();
     this.retiredAs = as;
     return new Promise((resolve) => {
       this.use();
