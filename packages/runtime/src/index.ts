@@ -14,7 +14,7 @@ export {
   planInteropTask,
   regionsNamedBy,
 } from './commands/host-plans';
-export { explainLaunch, planBoundLaunch, planLaunch } from './commands/launch';
+export { checkUse, explainLaunch, planBoundLaunch, planLaunch } from './commands/launch';
 export { planCopy, planFill } from './commands/memory-plans';
 export { planNativeLaunch } from './commands/native-launch';
 export { asType, fitSignature, TypedScalar } from './commands/positional-arguments';
@@ -31,5 +31,5 @@ export { pollBehind, settleNow } from './graph/blocking-wait';
 export { State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
 export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';
-export { Storage, type Region } from './memory/storage';
+export { Storage, type Region, type Spread } from './memory/storage';
 export { allocateHostVisible, allocateOnDevice } from './memory/usm';

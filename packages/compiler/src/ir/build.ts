@@ -41,6 +41,8 @@ export function product(sizes: readonly number[]): number {
 
 /** Where each pass starts numbering what it adds, above every id that lowering hands out. */
 export const FIRST_IDS = {
+  shiftIds: 50_000_000,
+  confineToWindows: 60_000_000,
   splitAtBarriers: 100_000_000,
   expandShuffles: 200_000_000,
   expandPrints: 300_000_000,
