@@ -2,6 +2,7 @@ export type { ArrayAccess } from './analysis/access';
 export { ARRAY_VIEW, arrayViewOf, type ArrayView } from './capture/array-view';
 export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
+export { locate } from './capture/locate';
 export * from './checks';
 export type { KernelFacts } from './explanation';
 export {
@@ -32,6 +33,7 @@ export {
   type AheadRequest,
   type KernelRequest,
 } from './kernel-compiler';
+export { isOnHost } from './kernel-library/on-host';
 export { LOG_BYTES, readLog } from './log-buffer';
 export {
   REDUCTION_OPERATORS,

@@ -31,5 +31,12 @@ export { pollBehind, settleNow } from './graph/blocking-wait';
 export { State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
 export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';
+export {
+  addResidence,
+  removeResidence,
+  residenceOf,
+  residentRegion,
+  type Residence,
+} from './memory/residence';
 export { Storage, type Region, type Spread } from './memory/storage';
 export { allocateHostVisible, allocateOnDevice } from './memory/usm';

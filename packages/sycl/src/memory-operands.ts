@@ -5,6 +5,7 @@ import {
   planFill,
   refuseIfRetired,
   regionOf,
+  residentRegion,
   State,
   type CommandQueue,
   type Plan,
@@ -19,7 +20,7 @@ import type { Dimensions } from './range';
 export type Memory = ArrayOf<number | bigint, Dimensions>;
 
 export function copyPlan(source: object, target: object, queue?: CommandQueue): Plan {
-  const [from, to] = [operand(source, 'source'), operand(target, 'target')];
+  const [from, to] = [operand(source, 'source', queue), operand(target, 'target', queue)];
   ensure(to.view.writable, "The target of a copy is an accessor with the mode 'read'.", 'accessor');
   const [fromType, toType] = [from, to].map(({ view }) => view.element.Array.name);
   ensure(
@@ -80,7 +81,7 @@ export function writeBackPlans(storage: Storage, data: TypedArray): Plan[] {
 }
 
 export function fillPlan(target: object, value: unknown, queue: CommandQueue): Plan {
-  const { view, rows } = operand(target, 'target');
+  const { view, rows } = operand(target, 'target', queue);
   ensure(view.writable, "The target of a fill is an accessor with the mode 'read'.", 'accessor');
   const pattern = new view.element.Array(1);
   ensure(
@@ -91,14 +92,19 @@ export function fillPlan(target: object, value: unknown, queue: CommandQueue): P
   return planFill(rows, new Uint8Array(pattern.buffer), queue);
 }
 
-function operand(value: object, role: string): { view: ArrayView; rows: Region[] } {
+function operand(
+  value: object,
+  role: string,
+  queue?: CommandQueue,
+): { view: ArrayView; rows: Region[] } {
   const view = arrayViewOf(value);
   ensure(
     view?.space === 'global',
     () =>
       `The ${role} must be a typed array, a Buffer, an accessor or device memory, not ${show(value)}.`,
   );
-  const { storage, start } = regionOf(value);
+  const region = regionOf(value);
+  const { storage, start } = queue ? residentRegion(region, queue.device) : region;
   refuseIfRetired(storage);
   const { extents, strides, element } = view;
   const rowsFrom = (d: number, offset: number): Region[] => {

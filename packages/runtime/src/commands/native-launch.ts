@@ -17,6 +17,7 @@ import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
 import type { Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
+import { residentRegion } from '../memory/residence';
 import type { Region } from '../memory/storage';
 import { checkUse } from './launch';
 import { valueArgument, type LaunchArgument } from './launch-arguments';
@@ -59,7 +60,7 @@ export function planNativeLaunch(
   };
   const unused = new Set<Region>(requirements);
   const useArray: UseArray = (array, name, writes) => {
-    const region = regionOf(array);
+    const region = residentRegion(regionOf(array), device);
     checkUse(name, region, requirements, device);
     const declared = requirements.find((requirement) => requirement === region);
     add(region, declared?.writes ?? writes, !empty && writes && declared?.discards === true);
