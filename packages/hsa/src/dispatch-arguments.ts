@@ -1,6 +1,5 @@
-import { ARRAY_VIEW, product, type Element } from '@tsycl/compiler';
+import { ARRAY_VIEW, product, type ArrayView, type Element } from '@tsycl/compiler';
 import { REGION, type KernelFault, type Region } from '@tsycl/runtime';
-import { denseView } from '@tsycl/sycl/internal';
 import { resolve } from './address-space';
 import { deviceOf } from './agent';
 import type { KernelObject } from './kernel-objects';
@@ -11,6 +10,11 @@ export function regionAt(address: bigint, what: string, { agent, symbol }: Kerne
   const region = resolve(address, deviceOf(agent));
   if (typeof region !== 'string') return region;
   throw new MemoryFault(agent, symbol.name, address, `${region} (${what})`);
+}
+
+function denseView(element: Element, extents: readonly number[], space = 'global'): ArrayView {
+  const strides = extents.map((_, d) => product(extents.slice(d + 1)));
+  return { element, space: space as ArrayView['space'], extents, strides, writable: true };
 }
 
 export function localArray(element: Element, extents: readonly number[]): object {

@@ -1,7 +1,7 @@
 import { runForked } from 'tsycl/mock';
 import * as hsa from 'tsycl/hsa';
-import { describeEachBackend } from '../../../test/support/devices';
-import { Project } from '../../../test/support/project';
+import { describeEachBackend } from '../support/devices';
+import { Project } from '../support/project';
 
 const { N, prepare, saveCodeObject } = require('./fixtures/vector-add');
 

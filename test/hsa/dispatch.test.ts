@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import * as sycl from 'tsycl';
+import * as hsa from 'tsycl/hsa';
+import { describeEachBackend } from '../support/devices';
+import { codeObjectOf, granted, load } from './support';
+
+const tally = sycl.kernel(
+  (counts: sycl.Array1, at: number) => {
+    counts[at] += 1;
+  },
+  { name: 'tally', args: [Int32Array, 'i32'] },
+);
+
+const reverseRows = sycl.kernel(
+  (item: sycl.NdItem, bias: number, rows: sycl.Array2, tile: sycl.Array1) => {
+    const [y, x] = [item.globalId(0), item.globalId(1)];
+    tile[x] = rows[y][x];
+    item.barrier();
+    rows[y][x] = tile[3 - x] + bias * rows.length;
+  },
+  {
+    name: 'reverseRows',
+    args: ['i8', [Int32Array, 2], { local: Int32Array, range: 4 }],
+    workGroupSize: [1, 4],
+  },
+);
+
+describeEachBackend((device) => {
+  const agent = hsa.getAgent(device);
+  const q = new sycl.Queue({ device });
+  const single = { grid: 1, group: 1 };
+  let executable: hsa.Executable;
+  let queue: hsa.Queue;
+  beforeAll(() => void (executable = load(agent, codeObjectOf(device, [tally, reverseRows]))));
+  beforeEach(() => void (queue = new hsa.Queue(agent, { onError: () => {} })));
+  afterEach(() => queue.destroy());
+
+  test('four workers push packets through 64 slots, and each runs once', async () => {
+    const share = 150;
+    const counts = agent.pool('device').allocate(Int32Array, 4 * share);
+    const [ready, done] = [new hsa.Signal(4), new hsa.Signal(4 * share)];
+    const exits = [0, 1, 2, 3].map((k) => {
+      const workerData = {
+        queue: queue.share(),
+        symbol: executable.getSymbol('tally'),
+        counts: hsa.addressOf(counts),
+        first: k * share,
+        count: share,
+        ready: ready.handle,
+        done: done.handle,
+      };
+      return once(new Worker(require.resolve('./fixtures/producer.js'), { workerData }), 'exit');
+    });
+    await Promise.all(exits);
+    expect(done.waitSync('eq', 0, { timeoutMs: 30_000 })).toBe(0n);
+    const result = new Int32Array(4 * share);
+    await q.copy(counts, result);
+    expect(result.filter((count) => count !== 1)).toHaveLength(0);
+    expect([queue.loadReadIndex(), queue.loadWriteIndex()]).toEqual([600n, 600n]);
+  });
+
+  test('kernargs have the layout of C, and an array ends with its allocation', async () => {
+    const symbol = executable.getSymbol('reverseRows');
+    expect(symbol.parameters.map(({ name, offset, size }) => [name, offset, size])).toEqual([
+      ['bias', 0, 1],
+      ['rows', 8, 8],
+      ['rows[0].length', 16, 4],
+    ]);
+    expect(symbol.kernargSegmentSize).toBe(20);
+    const data = granted(agent, [9, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    await queue.dispatch(symbol, { grid: [4, 2], group: [4, 1], args: [-50, data.subarray(1), 4] });
+    expect([...data]).toEqual([9, -96, -97, -98, -99, -92, -93, -94, -95, 9]);
+  });
+
+  test('a closure runs on its kernargs, also from device memory, in order with a sycl queue', async () => {
+    const captured = new Int32Array(1);
+    const step = 1;
+    const closure = () => (i: number) => void (captured[i] += step * captured.length);
+    const symbol = hsa.compileKernel(agent, closure(), { dimensions: 1 });
+    expect(hsa.compileKernel(agent, closure(), { dimensions: 1 })).toBe(symbol);
+    expect(symbol.parameters.map(({ name, type }) => `${name}: ${type}`)).toEqual([
+      'captured: u64',
+      'step: f64',
+    ]);
+    const data = sycl.mallocDevice(Int32Array, 3, q);
+    const [bytes, kernargs] = [new Uint8Array(16), sycl.mallocDevice(Uint8Array, 16, q)];
+    hsa.writeKernargs(symbol, bytes, [data, 5]);
+    void q.fill(data, 100);
+    void q.copy(bytes, kernargs);
+    queue
+      .dispatch(symbol, { grid: 2, group: 1, kernargAddress: hsa.addressOf(kernargs) })
+      .waitSync();
+    const result = new Int32Array(3);
+    await q.copy(data, result);
+    expect([...result, ...captured]).toEqual([115, 115, 100, 0]);
+  });
+
+  test('a system-scope acquire sees what the host wrote while earlier packets were in flight', () => {
+    const [input, output] = [new Int32Array(1), new Int32Array(1)];
+    const at = 0;
+    const copy = hsa.compileKernel(agent, () => void (output[at] = input[at]));
+    const [from, to] = [
+      granted(agent, Array(20).fill(0)),
+      agent.pool('fine').allocate(Int32Array, 20),
+    ];
+    for (let k = 0; k < 20; k++) {
+      from[k] = k + 1;
+      const values = { input: from, output: to, at: k };
+      queue.dispatch(copy, { ...single, args: copy.parameters.map(({ name }) => values[name]) });
+    }
+    queue.completionOf().waitSync();
+    expect([...to]).toEqual([...from]);
+  });
+
+  test('loops around the read index and a signal drive the queue', () => {
+    const counts = granted(agent, [0]);
+    const completionSignal = new hsa.Signal(3);
+    const launch = { ...single, args: [counts, 0], barrier: true, completionSignal };
+    for (let k = 0; k < 3; k++) queue.dispatch(executable.getSymbol('tally'), launch);
+    while (queue.loadReadIndex() < 2n);
+    expect(completionSignal.load()).toBeLessThan(3n);
+    while (completionSignal.load() > 0n);
+    expect(counts[0]).toBe(3);
+  });
+});
