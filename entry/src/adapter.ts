@@ -17,6 +17,7 @@ export type {
   KernelArgument,
   KernelGroupInfo,
   KernelInfo,
+  KernelLaunch,
   LocalArgument,
   Mapping,
   MemoryArgument,

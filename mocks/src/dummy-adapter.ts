@@ -14,9 +14,15 @@ import { isMockImage, kernelNamesIn } from './images';
 import { createPlatforms, type MockOptions } from './options';
 import { Timeline } from './timeline';
 
-/** Every entry point. Builds are synchronous, so that a launch arrives before `submit` returns. */
+/**
+ * Builds are synchronous, so that a launch arrives before `submit` returns, and there are no
+ * command buffers, so that a test sees each launch of a graph.
+ */
 export type MockAdapter = Required<
-  Omit<Adapter<MockHandles>, 'programBuildAsync' | 'eventMakeProgress'>
+  Omit<
+    Adapter<MockHandles>,
+    'programBuildAsync' | 'eventMakeProgress' | `commandBuffer${string}` | 'enqueueCommandBuffer'
+  >
 >;
 
 export interface Dummy {

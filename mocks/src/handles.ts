@@ -59,4 +59,5 @@ export interface MockHandles extends Handles {
   program: MockProgram;
   kernel: MockKernel;
   event: MockEvent;
+  commandBuffer: MockHandle<'commandBuffer'>;
 }

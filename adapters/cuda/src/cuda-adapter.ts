@@ -1,6 +1,5 @@
-import { address, view } from 'koffi';
+import { view } from 'koffi';
 import {
-  ArgumentBlock,
   EventPoller,
   type Adapter,
   type DeviceInfo,
@@ -14,31 +13,26 @@ import {
 } from '@tsycl/ur';
 import { CudaDevice, driverVersion } from './device';
 import { outInt, type Driver } from './driver';
+import type { CudaEvent } from './event';
+import { CudaGraph } from './graph';
 import type { CudaHandles, In } from './handles';
 import { CudaInterop } from './interop';
 import type { CudaKernel } from './kernel';
-import { allocate, fill, release, StagingArea, type CudaMemory } from './memory';
+import { LaunchParameters } from './launch-parameters';
+import { allocate, fill, release, PinnedBlocks, type CudaMemory } from './memory';
 import type { Nvrtc } from './nvrtc';
 import { CudaProgram } from './program';
-import { CudaQueue, type CudaEvent } from './queue';
-
-const LAUNCH_PARAM = { end: 0n, bufferPointer: 1n, bufferSize: 2n };
+import { CudaQueue } from './queue';
+import { Stager } from './staging';
 
 /** NVIDIA GPUs, through the driver API and NVRTC. */
 export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   readonly backend = 'cuda';
   private readonly platform = {};
   private readonly poller = new EventPoller();
-  private readonly staging = new StagingArea();
-  private readonly block = new ArgumentBlock<CudaHandles>((memory) => memory.address);
-  private readonly blockSize = new BigUint64Array(1);
-  private readonly launchOptions = BigUint64Array.of(
-    LAUNCH_PARAM.bufferPointer,
-    0n,
-    LAUNCH_PARAM.bufferSize,
-    address(this.blockSize),
-    LAUNCH_PARAM.end,
-  );
+  private readonly mappings = new PinnedBlocks();
+  private readonly stagers = new Map(this.devices.map((device) => [device, new Stager(device)]));
+  private readonly parameters = new LaunchParameters();
 
   constructor(
     private readonly driver: Driver,
@@ -151,8 +145,7 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
 
   enqueueKernelLaunch(params: In<'enqueueKernelLaunch'>): CudaEvent {
     const { queue, waitList, kernel, globalSize: global, localSize: local, args } = params;
-    this.blockSize[0] = BigInt(this.block.pack(args));
-    this.launchOptions[1] = address(this.block.bytes);
+    const { extra, sharedBytes } = this.parameters.pack(args);
     return queue.enqueue(waitList, (stream) =>
       this.driver.cuLaunchKernel(
         kernel.handle,
@@ -162,32 +155,38 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
         local[0],
         local[1],
         local[2],
-        args.reduce((bytes, each) => bytes + (each.kind === 'local' ? each.value : 0), 0),
+        sharedBytes,
         stream,
-        null,
-        this.blockSize[0] > 0n ? this.launchOptions : null,
+        0,
+        extra,
       ),
     );
   }
 
-  enqueueMemBufferRead(params: In<'enqueueMemBufferRead'>, pageable = true): CudaEvent {
-    const { queue, waitList, memory, offset, target } = params;
-    const from = memory.address + BigInt(offset);
-    return queue.enqueue(
-      waitList,
-      (stream) => this.driver.cuMemcpyDtoHAsync_v2(target, from, target.length, stream),
-      pageable,
+  commandBufferCreate({ device, launches }: In<'commandBufferCreate'>): CudaGraph {
+    return new CudaGraph(device, launches);
+  }
+
+  commandBufferUpdate({ commandBuffer, index, launch }: In<'commandBufferUpdate'>): void {
+    commandBuffer.update(index, launch);
+  }
+
+  commandBufferRelease({ commandBuffer }: In<'commandBufferRelease'>): void {
+    commandBuffer.release();
+  }
+
+  enqueueCommandBuffer({ queue, waitList, commandBuffer }: In<'enqueueCommandBuffer'>): CudaEvent {
+    return queue.enqueue(waitList, (stream) =>
+      this.driver.cuGraphLaunch(commandBuffer.executable, stream),
     );
   }
 
+  enqueueMemBufferRead(params: In<'enqueueMemBufferRead'>): CudaEvent {
+    return this.transfer(params, params.target, false);
+  }
+
   enqueueMemBufferWrite(params: In<'enqueueMemBufferWrite'>): CudaEvent {
-    const { queue, waitList, memory, offset, source } = params;
-    const to = memory.address + BigInt(offset);
-    return queue.enqueue(
-      waitList,
-      (stream) => this.driver.cuMemcpyHtoDAsync_v2(to, source, source.length, stream),
-      true,
-    );
+    return this.transfer(params, params.source, true);
   }
 
   enqueueMemBufferCopy(params: In<'enqueueMemBufferCopy'>): CudaEvent {
@@ -204,21 +203,24 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   }
 
   enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<CudaHandles> {
-    const target = this.staging.take(params.queue.device, params.size);
+    const { queue, waitList, memory, offset, size } = params;
+    const target = this.mappings.take(queue.device, size);
+    const copy = (stream: bigint): unknown =>
+      this.driver.cuMemcpyDtoHAsync_v2(target, memory.address + BigInt(offset), size, stream);
     try {
-      return { event: this.enqueueMemBufferRead({ ...params, target }, false), bytes: target };
+      return { event: queue.enqueue(waitList, copy), bytes: target };
     } catch (error) {
-      this.staging.giveBack(target);
+      this.mappings.giveBack(target);
       throw error;
     }
   }
 
   enqueueMemUnmap({ queue, waitList, bytes }: In<'enqueueMemUnmap'>): CudaEvent {
-    return queue.enqueue(waitList, () => this.staging.giveBack(bytes));
+    return queue.enqueue(waitList, () => this.mappings.giveBack(bytes));
   }
 
   eventWait({ event }: In<'eventWait'>): void {
-    event.wait();
+    event.marker.wait();
   }
 
   eventGetInfo({ event }: In<'eventGetInfo'>): { status: EventStatus } {
@@ -226,6 +228,7 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   }
 
   eventSetCallback({ event, callback }: In<'eventSetCallback'>): void {
+    event.marker.record();
     this.poller.watch(event, callback);
   }
 
@@ -236,5 +239,21 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   eventRelease({ event }: In<'eventRelease'>): void {
     event.release();
     this.poller.forget(event);
+  }
+
+  private transfer(
+    { queue, waitList, memory, offset }: Omit<In<'enqueueMemBufferRead'>, 'target'>,
+    host: Uint8Array,
+    toDevice: boolean,
+  ): CudaEvent {
+    const onDevice = memory.address + BigInt(offset);
+    const stager = this.stagers.get(queue.device)!;
+    const issue = (stream: bigint): unknown => {
+      if (stager.takes(host.length)) return stager.enqueue(host, onDevice, toDevice, stream);
+      return toDevice
+        ? this.driver.cuMemcpyHtoDAsync_v2(onDevice, host, host.length, stream)
+        : this.driver.cuMemcpyDtoHAsync_v2(host, onDevice, host.length, stream);
+    };
+    return queue.enqueue(waitList, issue, true);
   }
 }

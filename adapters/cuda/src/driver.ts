@@ -18,6 +18,8 @@ const SIGNATURES = {
   cuStreamCreate: 'void *, uint',
   cuStreamDestroy_v2: 'uint64',
   cuStreamWaitEvent: 'uint64, uint64, uint',
+  cuStreamWaitValue32_v2: 'uint64, uint64, uint32, uint',
+  cuStreamWriteValue32_v2: 'uint64, uint64, uint32, uint',
   cuEventCreate: 'void *, uint',
   cuEventRecord: 'uint64, uint64',
   cuEventQuery: 'uint64',
@@ -48,7 +50,14 @@ const SIGNATURES = {
   cuLinkAddData_v2: 'uint64, int, void *, size_t, str, uint, void *, void *',
   cuLinkComplete: 'uint64, void *, void *',
   cuLinkDestroy: 'uint64',
-  cuLaunchKernel: 'uint64, uint, uint, uint, uint, uint, uint, uint, uint64, void *, void *',
+  cuLaunchKernel: 'uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, uint64',
+  cuGraphCreate: 'void *, uint',
+  cuGraphAddKernelNode_v2: 'void *, uint64, void *, size_t, void *',
+  cuGraphInstantiateWithFlags: 'void *, uint64, uint64',
+  cuGraphExecKernelNodeSetParams_v2: 'uint64, uint64, void *',
+  cuGraphLaunch: 'uint64, uint64',
+  cuGraphExecDestroy: 'uint64',
+  cuGraphDestroy: 'uint64',
 };
 
 const SUCCESS = 0;

@@ -53,7 +53,7 @@ export function fill(
 }
 
 /** Pinned blocks, into which a copy never blocks. They are kept, since freeing one waits for the device. */
-export class StagingArea {
+export class PinnedBlocks {
   private readonly spare = new Map<number, Uint8Array[]>();
 
   take(device: CudaDevice, size: number): Uint8Array {

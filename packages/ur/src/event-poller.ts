@@ -34,6 +34,7 @@ export class EventPoller {
   }
 
   forget(event: PolledEvent): void {
+    if (!event.callback) return;
     event.callback = undefined;
     const lane = this.lanes.get(event.lane);
     while (lane?.first && !lane.first.callback) lane.shift();

@@ -11,6 +11,7 @@ export interface Handles {
   program: object;
   kernel: object;
   event: object;
+  commandBuffer: object;
 }
 
 export type PlatformHandle = Handles['platform'];
@@ -21,6 +22,7 @@ export type MemoryHandle = Handles['memory'];
 export type ProgramHandle = Handles['program'];
 export type KernelHandle = Handles['kernel'];
 export type EventHandle = Handles['event'];
+export type CommandBufferHandle = Handles['commandBuffer'];
 
 /** A driver's own object: its address or number, or the JavaScript object that it is. */
 export type NativeHandle = bigint | object;

@@ -29,7 +29,12 @@ export type {
   ParameterInfo,
   PlatformInfo,
 } from './info';
-export type { Mapping, OptionalEntryPoint, OptionalEntryPoints } from './optional-entry-points';
+export type {
+  KernelLaunch,
+  Mapping,
+  OptionalEntryPoint,
+  OptionalEntryPoints,
+} from './optional-entry-points';
 export { loadAdapter } from './loader';
 export { UrError, UrResult } from './result';
 export { ArgumentBlock, VALUE_SIZES } from './arguments';

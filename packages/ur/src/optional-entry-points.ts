@@ -1,4 +1,5 @@
-import type { EnqueueParams } from './adapter';
+import type { EnqueueParams, Size3 } from './adapter';
+import type { KernelArgument } from './arguments';
 import type { Handles, NativeHandle } from './handles';
 import type { DeviceImage, KernelGroupInfo, KernelInfo } from './info';
 
@@ -7,6 +8,14 @@ export interface Mapping<H extends Handles = Handles> {
   event: H['event'];
   /** Exactly the requested size. Touching it after `enqueueMemUnmap` is undefined. */
   bytes: Uint8Array;
+}
+
+/** What `enqueueKernelLaunch` takes, without a queue. */
+export interface KernelLaunch<H extends Handles = Handles> {
+  kernel: H['kernel'];
+  globalSize: Size3;
+  localSize: Size3;
+  args: KernelArgument<H>[];
 }
 
 /**
@@ -40,6 +49,27 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
    * milliseconds at most, so that a caller which polls without the event loop sees it complete.
    */
   eventMakeProgress(params: { event: H['event'] }): void;
+
+  /**
+   * Prepares launches that run one after another, for `enqueueCommandBuffer`. An adapter has all
+   * four of these entry points or none. Without them a command graph is replayed launch by launch.
+   */
+  commandBufferCreate(params: {
+    context: H['context'];
+    device: H['device'];
+    launches: KernelLaunch<H>[];
+  }): H['commandBuffer'];
+  /** Changes the sizes and arguments of a launch, not its kernel. What is enqueued already stays as it was. */
+  commandBufferUpdate(params: {
+    commandBuffer: H['commandBuffer'];
+    index: number;
+    launch: KernelLaunch<H>;
+  }): void;
+  /** The memory that its launches use may have been released before. */
+  commandBufferRelease(params: { commandBuffer: H['commandBuffer'] }): void;
+  enqueueCommandBuffer(
+    params: EnqueueParams<H> & { commandBuffer: H['commandBuffer'] },
+  ): H['event'];
 
   /** `programBuild` without blocking the event loop. */
   programBuildAsync(params: { program: H['program']; options?: readonly string[] }): Promise<void>;

@@ -25,6 +25,7 @@ const MAKERS: [RegExp, HandleKind][] = [
   [/^memBufferCreate|^usm.*Alloc$/, 'memory'],
   [/^programCreate|^programLink$/, 'program'],
   [/^kernelCreate/, 'kernel'],
+  [/^commandBufferCreate/, 'commandBuffer'],
   [/^enqueue/, 'event'],
 ];
 

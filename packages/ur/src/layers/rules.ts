@@ -1,6 +1,7 @@
 /** What the validation layer demands of each call, besides live handles of the right kinds. */
 import type { Params } from '../adapter';
 import type { DeviceInfo } from '../info';
+import type { KernelLaunch } from '../optional-entry-points';
 import { UrResult } from '../result';
 import type { AnyEntryPoint } from './intercept';
 import type { Entry, HandleKind } from './ledger';
@@ -34,43 +35,14 @@ export const RULES: { [Name in AnyEntryPoint]?: (params: Params<Name>, check: Ch
   usmHostAlloc: ({ size }, check) => checkSize(size, check),
   usmSharedAlloc: ({ size }, check) => checkSize(size, check),
 
-  enqueueKernelLaunch({ queue, kernel, globalSize, localSize, args }, check) {
-    const { device, label } = check.entry(queue, 'queue');
-    const built = check.entry(kernel, 'kernel');
-    check.ensure(
-      built.device === device || built.madeBy !== 'kernelCreate',
-      UrResult.ERROR_INVALID_KERNEL,
-      `${built.label} was not built for the device of ${label}`,
-    );
-    check.ensure(
-      [globalSize, localSize].every((sizes) => sizes.length === 3 && sizes.every(isPositive)),
-      UrResult.ERROR_INVALID_WORK_DIMENSION,
-      `the sizes [${globalSize}] and [${localSize}] are not three positive whole numbers each`,
-    );
-    check.ensure(
-      globalSize.every((size, d) => size % localSize[d] === 0),
-      UrResult.ERROR_INVALID_WORK_GROUP_SIZE,
-      `the local size [${localSize}] does not divide the global size [${globalSize}]`,
-    );
-    const info = check.infoOf(device);
-    check.ensure(
-      !info ||
-        (localSize[0] * localSize[1] * localSize[2] <= info.maxWorkGroupSize &&
-          localSize.every((size, d) => size <= info.maxWorkItemSizes[d])),
-      UrResult.ERROR_INVALID_WORK_GROUP_SIZE,
-      `the local size [${localSize}] is past the device's limits`,
-    );
-    for (const [position, argument] of args.entries()) {
-      if (argument.kind === 'memory') checkRange({ queue, ...argument }, 0, check);
-      else {
-        check.ensure(
-          typeof argument.value === 'number' || typeof argument.value === 'bigint',
-          UrResult.ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
-          `argument ${position} is not a number`,
-        );
-      }
-    }
+  enqueueKernelLaunch: (params, check) =>
+    checkLaunch(params, check.entry(params.queue, 'queue'), check),
+  commandBufferCreate({ device, launches }, check) {
+    const user = { device: check.entry(device, 'device'), label: 'the command buffer' };
+    for (const launch of launches) checkLaunch(launch, user, check);
   },
+  commandBufferUpdate: ({ commandBuffer, launch }, check) =>
+    checkLaunch(launch, check.entry(commandBuffer, 'commandBuffer'), check),
 
   enqueueMemBufferRead: (params, check) => checkTransfer(params, params.target.length, check),
   enqueueMemBufferWrite: (params, check) => checkTransfer(params, params.source.length, check),
@@ -109,6 +81,48 @@ interface Place {
   offset: number;
 }
 
+/** The queue or the command buffer that a command is given to. */
+type User = Pick<Entry, 'device' | 'label'>;
+
+function checkLaunch(launch: KernelLaunch, user: User, check: Checker): void {
+  const { kernel, globalSize, localSize, args } = launch;
+  const { device, label } = user;
+  const built = check.entry(kernel, 'kernel');
+  check.ensure(
+    built.device === device || built.madeBy !== 'kernelCreate',
+    UrResult.ERROR_INVALID_KERNEL,
+    `${built.label} was not built for the device of ${label}`,
+  );
+  check.ensure(
+    [globalSize, localSize].every((sizes) => sizes.length === 3 && sizes.every(isPositive)),
+    UrResult.ERROR_INVALID_WORK_DIMENSION,
+    `the sizes [${globalSize}] and [${localSize}] are not three positive whole numbers each`,
+  );
+  check.ensure(
+    globalSize.every((size, d) => size % localSize[d] === 0),
+    UrResult.ERROR_INVALID_WORK_GROUP_SIZE,
+    `the local size [${localSize}] does not divide the global size [${globalSize}]`,
+  );
+  const info = check.infoOf(device);
+  check.ensure(
+    !info ||
+      (localSize[0] * localSize[1] * localSize[2] <= info.maxWorkGroupSize &&
+        localSize.every((size, d) => size <= info.maxWorkItemSizes[d])),
+    UrResult.ERROR_INVALID_WORK_GROUP_SIZE,
+    `the local size [${localSize}] is past the device's limits`,
+  );
+  for (const [position, argument] of args.entries()) {
+    if (argument.kind === 'memory') checkRange(argument, 0, user, check);
+    else {
+      check.ensure(
+        typeof argument.value === 'number' || typeof argument.value === 'bigint',
+        UrResult.ERROR_INVALID_KERNEL_ARGUMENT_SIZE,
+        `argument ${position} is not a number`,
+      );
+    }
+  }
+}
+
 function isPositive(size: number): boolean {
   return Number.isInteger(size) && size > 0;
 }
@@ -119,12 +133,16 @@ function checkSize(size: number, check: Checker): void {
 
 function checkTransfer(place: Place, size: number, check: Checker): void {
   checkSize(size, check);
-  checkRange(place, size, check);
+  checkRange(place, size, check.entry(place.queue, 'queue'), check);
 }
 
-function checkRange({ queue, memory, offset }: Place, size: number, check: Checker): void {
+function checkRange(
+  { memory, offset }: Omit<Place, 'queue'>,
+  size: number,
+  user: User,
+  check: Checker,
+): void {
   const { label, device, madeBy, size: capacity } = check.entry(memory, 'memory');
-  const user = check.entry(queue, 'queue');
   check.ensure(
     Number.isInteger(offset) && offset >= 0 && offset + size <= capacity!,
     UrResult.ERROR_INVALID_SIZE,

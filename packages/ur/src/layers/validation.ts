@@ -15,6 +15,7 @@ const INVALID: Record<HandleKind, UrResult> = {
   program: UrResult.ERROR_INVALID_PROGRAM,
   kernel: UrResult.ERROR_INVALID_KERNEL,
   event: UrResult.ERROR_INVALID_EVENT,
+  commandBuffer: UrResult.ERROR_INVALID_VALUE,
 };
 
 /** The parameters that hold handles but are not named after their kind. */

@@ -1,0 +1,64 @@
+import type { KernelLaunch } from '@tsycl/ur';
+import type { CudaDevice } from './device';
+import { outWord } from './driver';
+import type { CudaHandles } from './handles';
+import { LaunchParameters } from './launch-parameters';
+
+/** Offsets in `CUDA_KERNEL_NODE_PARAMS_v2`. */
+const NODE = { func: 0, grid: 8, block: 20, sharedBytes: 32, extra: 48, size: 72 };
+
+/** A CUDA graph whose kernels run one after another. */
+export class CudaGraph {
+  readonly executable: bigint;
+  /** An update names its node by a handle of this graph, which therefore has to stay. */
+  private readonly graph: bigint;
+  private readonly nodes: bigint[] = [];
+  private readonly parameters = new LaunchParameters();
+  private readonly node = Buffer.alloc(NODE.size);
+
+  constructor(
+    private readonly device: CudaDevice,
+    launches: readonly KernelLaunch<CudaHandles>[],
+  ) {
+    const driver = device.activate();
+    const graph = (this.graph = outWord((out) => driver.cuGraphCreate(out, 0)));
+    try {
+      for (const launch of launches) {
+        const after = BigUint64Array.from(this.nodes.slice(-1));
+        const [list, node] = [after.length > 0 ? after : null, this.describe(launch)];
+        this.nodes.push(
+          outWord((out) => driver.cuGraphAddKernelNode_v2(out, graph, list, after.length, node)),
+        );
+      }
+      this.executable = outWord((out) => driver.cuGraphInstantiateWithFlags(out, graph, 0));
+    } catch (error) {
+      driver.cuGraphDestroy(graph);
+      throw error;
+    }
+  }
+
+  update(index: number, launch: KernelLaunch<CudaHandles>): void {
+    this.device
+      .activate()
+      .cuGraphExecKernelNodeSetParams_v2(this.executable, this.nodes[index], this.describe(launch));
+  }
+
+  release(): void {
+    const driver = this.device.activate();
+    driver.cuGraphExecDestroy(this.executable);
+    driver.cuGraphDestroy(this.graph);
+  }
+
+  private describe({ kernel, globalSize, localSize, args }: KernelLaunch<CudaHandles>): Buffer {
+    const { node } = this;
+    const { extra, sharedBytes } = this.parameters.pack(args);
+    node.writeBigUInt64LE(kernel.handle, NODE.func);
+    localSize.forEach((size, axis) => {
+      node.writeUInt32LE(globalSize[axis] / size, NODE.grid + 4 * axis);
+      node.writeUInt32LE(size, NODE.block + 4 * axis);
+    });
+    node.writeUInt32LE(sharedBytes, NODE.sharedBytes);
+    node.writeBigUInt64LE(BigInt(extra), NODE.extra);
+    return node;
+  }
+}
