@@ -27,7 +27,7 @@ async function run({ seed, tool, shrinkSeconds }: Task): Promise<Outcome> {
   const sourceOf = (each: Program): string => (tool ? TOOLS[tool] : String)(kernelSource(each));
   const attempt = async (each: Program): Promise<Failure | undefined> =>
     check(queue, each, sourceOf(each));
-  const program = generate(seed);
+  const program = generate(seed, queue.device.has('fp64'));
   const { counts, precision, form } = program;
   let failure = await attempt(program);
   if (!failure) return { counts };

@@ -61,6 +61,8 @@ export class Context {
     readonly precision: Precision,
     /** Whether the kernel may index `edge` out of bounds. */
     readonly mayFault: boolean,
+    /** Whether the device has the fp64 aspect. */
+    readonly hasF64: boolean,
   ) {}
 
   choose<T>(productions: readonly Production<T>[]): T {

@@ -97,7 +97,7 @@ export class Expressions {
       [2, 'real /', () => rounded(`${inner.operand()} / (${inner.real()} + 0)`)],
       [1, 'division by a signed zero', () => rounded(`${inner.operand()} / Math.${random.pick(['min', 'max'])}(-${inner.floatLoad()}, ${inner.floatLoad()})`)],
       [f64 && 2, 'quotient of integers', () => `(${inner.integer()} / (${inner.integer()} + 0))`],
-      [1, 'f64 and f32 casts', () => `f32(f64(${inner.real()}) * ${inner.operand()} + ${inner.operand()})`],
+      [context.hasF64 && 1, 'f64 and f32 casts', () => `f32(f64(${inner.real()}) * ${inner.operand()} + ${inner.operand()})`],
       [1, 'real %', () => `(${pair(' % ')})`],
       [1, 'wide integer as real', () => rounded(`${inner.real()} + ${rounded(`${inner.integer()} >>> 0`)}`)],
       [1, 'sqrt', () => rounded(`Math.sqrt(${inner.real()})`)],

@@ -32,10 +32,10 @@ export interface Program {
   readonly counts: Readonly<Record<string, number>>;
 }
 
-export function generate(seed: number): Program {
+export function generate(seed: number, hasF64 = true): Program {
   const random = new Random(seed);
-  const precision = seed % 3 === 0 ? 'f32' : 'f64';
-  const context = new Context(random, precision, random.chance(0.15));
+  const precision = seed % 3 === 0 || !hasF64 ? 'f32' : 'f64';
+  const context = new Context(random, precision, random.chance(0.15), hasF64);
   const form = context.choose<Program['form']>([
     [6, 'closure kernel', () => 'closure'],
     [2, 'named kernel', () => 'named'],

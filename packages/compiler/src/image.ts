@@ -1,6 +1,6 @@
 import type { ArrayVariable, FaultSite, Variable } from './ir/nodes';
 
-export type ImageFormat = 'cuda' | 'opencl' | 'c' | 'javascript';
+export type ImageFormat = 'cuda' | 'opencl' | 'wgsl' | 'c' | 'javascript';
 
 /** What the compiler needs to know of a device. */
 export interface Target {

@@ -10,16 +10,19 @@ import { emitCuda } from './emit/emit-cuda';
 import { emitJavaScript } from './emit/emit-javascript';
 import { emitOpenCl } from './emit/emit-opencl';
 import type { EmitOptions } from './emit/signature';
+import { emitWgsl } from './emit/wgsl/emit-wgsl';
 import { factsOf, type KernelFacts } from './explanation';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
 import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
 import { adaptToDevice } from './passes/device-support';
+import { emulatesF64, refuseRealDoubles } from './passes/real-doubles';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
 
 const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
   cuda: emitCuda,
   opencl: emitOpenCl,
+  wgsl: emitWgsl,
   c: emitC,
   javascript: emitJavaScript,
 };
@@ -180,6 +183,7 @@ export class Template {
   private generate(facts: readonly (Assumption | number)[], aliasing: Aliasing): Image {
     const { kernel, target } = this;
     const analyses = this.analyse(facts);
+    if (emulatesF64(target)) refuseRealDoubles(kernel, analyses);
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);
     const rangeBounds = kernel.range.map(analyses.intervalOf);

@@ -14,7 +14,7 @@ export const atomics: Suite = (test) => {
         (i) => {
           for (const cells of [signed, unsigned]) {
             Atomics.add(cells, 0, i * 70_001);
-            Atomics.sub(cells, 1, i + 0.5);
+            Atomics.sub(cells, 1, (2 * i + 1) / 2);
             Atomics.and(cells, 2, ~(1 << (i % 20)));
             Atomics.or(cells, 3, 1 << (i % 20));
             Atomics.xor(cells, 4, Math.imul(i, 0x9e3779b1));

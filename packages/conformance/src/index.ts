@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { currentRuntime } from '@tsycl/runtime';
 import * as sycl from '@tsycl/sycl';
 import { arithmetic } from './arithmetic';
@@ -8,6 +9,7 @@ import { collectives } from './collectives';
 import { controlFlow } from './control-flow';
 import { faults } from './faults';
 import { library } from './library';
+import { math } from './math';
 import { ndRanges } from './nd-ranges';
 import { plainArrays } from './plain-arrays';
 import { printing } from './printing';
@@ -19,6 +21,7 @@ import { usm } from './usm';
 
 const SUITES: Record<string, Suite> = {
   arithmetic,
+  Math: math,
   'control flow': controlFlow,
   captures,
   'plain arrays': plainArrays,
@@ -76,12 +79,18 @@ export function conformance(adapter: string, { required = false }: ConformanceOp
     for (const [name, suite] of Object.entries(SUITES)) {
       describe(name, () =>
         suite((title, run, needs = []) => {
-          const missing = needs.find((aspect) => !device.has(aspect));
-          if (missing) return it.skip(`${title} (needs ${missing})`, () => {});
-          it(title, async () => {
+          const onQueue = async (): Promise<void> => {
             await using queue = new sycl.Queue({ device });
             await run(queue);
-          });
+          };
+          const missing = needs.filter((aspect) => !device.has(aspect));
+          if (missing.length === 0) return it(title, onQueue);
+          it.skip(`${title} (needs ${missing.join(', ')})`, () => {});
+          it(`${title}: refused without ${missing.join(', ')}`, () =>
+            assert.rejects(onQueue, {
+              code: /^(kernel|feature)_not_supported$/,
+              message: new RegExp(missing.join('|')),
+            }));
         }),
       );
     }

@@ -60,6 +60,7 @@ export class KernelFault extends SyclError {
 const CODES_OF_RESULTS = new Map<UrResult, ErrorCode>([
   [UrResult.ERROR_OUT_OF_DEVICE_MEMORY, 'memory_allocation'],
   [UrResult.ERROR_OUT_OF_HOST_MEMORY, 'memory_allocation'],
+  [UrResult.ERROR_UNSUPPORTED_SIZE, 'memory_allocation'],
   [UrResult.ERROR_PROGRAM_BUILD_FAILURE, 'build'],
   [UrResult.ERROR_PROGRAM_LINK_FAILURE, 'build'],
   [UrResult.ERROR_INVALID_BINARY, 'build'],

@@ -21,6 +21,8 @@ export interface MemoryArgument<H extends Handles = Handles> {
   memory: H['memory'];
   /** In bytes from the start of `memory`. */
   offset: number;
+  /** The bytes of the array, for a language whose kernels can ask. Without it, all from `offset` on. */
+  size?: number;
 }
 
 export interface ValueArgument {

@@ -25,7 +25,7 @@ export type Aspect =
   | 'nativeSubGroups';
 
 /** The language of the source that a device builds. docs/adapters.md gives each one's calling convention. */
-export type ImageFormat = 'cuda' | 'opencl' | 'c' | 'javascript';
+export type ImageFormat = 'cuda' | 'opencl' | 'wgsl' | 'c' | 'javascript';
 
 export interface PlatformInfo {
   readonly name: string;

@@ -7,6 +7,7 @@ const BUILT_IN_MODULES = new Map([
   ['cuda', '@tsycl/adapter-cuda'],
   ['cpu', '@tsycl/adapter-cpu'],
   ['opencl', '@tsycl/adapter-opencl'],
+  ['webgpu', '@tsycl/adapter-webgpu'],
   ['reference', '@tsycl/adapter-reference'],
   ['mock', '@tsycl/mock'],
 ]);

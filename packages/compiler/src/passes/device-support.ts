@@ -4,6 +4,7 @@ import { allCode, expressionsOf, forEachExpression, forEachStatement, targetOf }
 import { Refusal } from '../refusal';
 import { expandPrints } from './expand-prints';
 import { expandShuffles } from './expand-shuffles';
+import { emulatesF64, lacksF64 } from './real-doubles';
 
 /** Supplies what a machine-level kernel needs and the device lacks, or refuses the kernel. */
 export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
@@ -15,9 +16,11 @@ export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
 
 /** Refuses a machine-level kernel that needs more than the device has. */
 export function refuseIfUnsupported(kernel: Kernel, target: Target): void {
+  // WGSL's narrowest element is a word.
+  const narrowest = target.format === 'wgsl' ? 4 : 1;
   const localBytes = kernel.arrays
     .filter(({ space }) => space === 'local')
-    .reduce((total, array) => total + array.length! * array.element.bytes, 0);
+    .reduce((total, array) => total + array.length! * Math.max(array.element.bytes, narrowest), 0);
   if (localBytes > target.localMemoryBytes) {
     throw new Refusal(
       undefined,
@@ -35,17 +38,11 @@ export function refuseIfUnsupported(kernel: Kernel, target: Target): void {
         'kernel_not_supported',
       );
     }
-    if (target.hasF64) return;
+    if (target.hasF64 || emulatesF64(target)) return;
     let needsF64 = targetOf(statement)?.type === 'f64';
     for (const root of expressionsOf(statement)) {
       forEachExpression(root, ({ type }) => (needsF64 ||= type === 'f64'));
     }
-    if (!needsF64) return;
-    throw new Refusal(
-      statement.span,
-      'This needs f64, and the device lacks the fp64 aspect.',
-      "Use Float32Arrays, or set the option precision: 'f32'.",
-      'kernel_not_supported',
-    );
+    if (needsF64) throw lacksF64(statement.span);
   });
 }

@@ -22,8 +22,8 @@ import { linearLocalId } from './carry-across-regions';
 /** Where an item has stopped, if not at a barrier. Barriers count from 1 in program order. */
 const [RUNNING, FINISHED, CONFIRMED, FAILED] = [0, -1, -2, -3];
 
-/** This is the last pass, and printers tell things apart by identity alone. */
-const NO_ID = -1;
+/** For the last passes, since printers tell things apart by identity alone. */
+export const NO_ID = -1;
 
 /** What all the stretches of one kernel share. */
 export class GroupTurns {

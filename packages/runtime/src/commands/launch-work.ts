@@ -84,8 +84,13 @@ export class Launch implements Work {
     const { device } = this;
     switch (argument.kind) {
       case 'region': {
-        const { storage, start } = argument.region;
-        return { kind: 'memory', memory: storage.memoryOn(device), offset: start };
+        const { storage, start, end } = argument.region;
+        return {
+          kind: 'memory',
+          memory: storage.memoryOn(device),
+          offset: start,
+          size: end - start,
+        };
       }
       case 'scratch':
         this.scratch.push(device.pool.take(argument.bytes));

@@ -1,0 +1,33 @@
+import { UrError, UrResult } from '@tsycl/ur';
+import { Usage, type Gpu } from './gpu';
+
+let allocations = 0;
+
+export function roundUp(size: number, step: number): number {
+  return Math.ceil(size / step) * step;
+}
+
+/** A buffer that kernels can bind whole. */
+export class Allocation {
+  readonly id = ++allocations;
+  readonly buffer: GPUBuffer;
+  readonly size: number;
+
+  constructor({ device, facts }: Gpu, size: number, extraUsage = 0) {
+    if (size > facts.maxBufferBytes) {
+      throw new UrError(
+        UrResult.ERROR_UNSUPPORTED_SIZE,
+        `The command needs ${size} bytes in one binding, and ${facts.info.name} allows ${facts.maxBufferBytes}. Use fewer or smaller arrays.`,
+      );
+    }
+    this.size = roundUp(Math.max(size, 1), 4);
+    const usage = Usage.STORAGE | Usage.COPY_SRC | Usage.COPY_DST | extraUsage;
+    this.buffer = device.createBuffer({ size: this.size, usage });
+  }
+}
+
+export interface Region {
+  readonly allocation: Allocation;
+  readonly offset: number;
+  readonly size: number;
+}

@@ -1,0 +1,3 @@
+import { conformance } from 'tsycl/conformance';
+
+conformance('webgpu', { required: !!process.env.CI });
