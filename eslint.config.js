@@ -10,7 +10,7 @@ const LAYERS = {
   'packages/conformance': ['sycl', 'runtime'],
   'packages/hsa': ['ur', 'compiler', 'runtime', 'sycl'],
   'packages/omp': ['compiler', 'runtime', 'sycl', 'hsa'],
-  'packages/algorithms': ['sycl'],
+  'packages/algorithms': ['compiler', 'runtime', 'sycl'],
   'packages/distributed': ['compiler', 'runtime', 'sycl'],
   'packages/mpi': ['ur', 'runtime', 'sycl', 'distributed'],
   'adapters/*': ['ur'],

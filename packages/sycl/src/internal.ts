@@ -11,6 +11,7 @@ import { DeviceArray, type DeviceMemory } from './usm';
 export { BufferAccessor } from './accessor';
 export { checkOptions, elementOfType, ensure, show } from './checks';
 export type { Chunk, Distributor, RangeMapper, Subrange } from './distribution';
+export { libraryKernel } from './kernel';
 export { copyPlan, fillPlan } from './memory-operands';
 export { indexSpaceOf, toSizes, type IdOf } from './range';
 

@@ -11,6 +11,8 @@ export interface KernelOptions {
   precision?: Precision;
   /** With false, an index out of bounds corrupts memory in place of being a fault. */
   boundsChecks?: boolean;
+  /** Lets a GPU approximate f32 division, roots and `Math` functions. docs/kernels.md says how far. */
+  fastMath?: boolean;
   /** The types of its arguments. They are checked at each launch, and let a bundle build it ahead. */
   args?: readonly ArgumentDeclaration[];
   /** The local range that each of its ND-ranges must have. */
@@ -81,7 +83,6 @@ export class Kernel<P extends unknown[] = never[]> {
     if (workGroupSize !== undefined) this.localRange = toSizes(workGroupSize, 'A workGroupSize');
     ensure(!this.localRange?.includes(0), 'A workGroupSize cannot be 0.');
     this.id = new KernelId(this as unknown as Kernel);
-    kernelIds.set(options.name ?? (fn.name || String(fn)), this.id);
   }
 
   /** The arguments that follow the work-item and any reducers; for a single task, all of them. */
@@ -102,10 +103,21 @@ export function kernel<P extends unknown[]>(
       name: 'string',
       precision: PRECISIONS,
       boundsChecks: 'boolean',
+      fastMath: 'boolean',
       args: 'any',
       workGroupSize: 'any',
     },
     'a kernel',
   );
-  return new Kernel(fn as unknown as AnyFunction, { ...options });
+  const made = new Kernel<P>(fn as unknown as AnyFunction, { ...options });
+  kernelIds.set(options.name ?? (fn.name || String(fn)), made.id);
+  return made;
+}
+
+/** A named kernel that is not the user's, and so is in none of their bundles. */
+export function libraryKernel<P extends unknown[]>(
+  name: string,
+  fn: (...parameters: P) => unknown,
+): Kernel<P> {
+  return new Kernel(fn as unknown as AnyFunction, { name });
 }
