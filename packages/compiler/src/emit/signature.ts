@@ -7,6 +7,8 @@ import { allCode, contains } from '../ir/walk';
 export interface EmitOptions {
   readonly target: Target;
   readonly aliasing: Aliasing;
+  /** f32 division, roots and `Math` functions may be the device's approximations. */
+  readonly fastMath?: boolean;
   /** The sizes that the range may have. */
   readonly rangeBounds: readonly Interval[];
 }
