@@ -1,0 +1,117 @@
+/** Each tile is summed, the sums are scanned, and then each tile is. No group waits for another. */
+import * as sycl from '@tsycl/sycl';
+import { checkOptions, ensure, libraryKernel } from '@tsycl/sycl/internal';
+import { arithmeticFor, asArgument, type Arithmetic, type ScanOperator } from './arithmetic';
+import {
+  checkQueue,
+  elementOf,
+  ensureDisjoint,
+  ensureSameKind,
+  isSameMemory,
+  Scratch,
+} from './operands';
+import { tileCount, tileShape } from './shapes';
+import { scanTile, sumTile, type Tiling } from './tiles';
+
+export interface ScanOptions<E = number> {
+  /** By default `'plus'`. A function must be associative, and gets the earlier value first. */
+  combiner?: ScanOperator | ((earlier: E, later: E) => E);
+  /** What a combiner that is a function leaves any value unchanged with. */
+  identity?: E;
+  /** Comes before the first element. By default it is the identity. */
+  initial?: E;
+}
+
+/** Stores in `output[i]` the elements up to and including `input[i]`, combined. */
+export function inclusiveScan<E extends number | bigint>(
+  queue: sycl.Queue,
+  input: sycl.Array1<E>,
+  output: sycl.Array1<E>,
+  options: NoInfer<ScanOptions<E>> = {},
+): sycl.Event {
+  return checkedScan(queue, input as sycl.Array1, output as sycl.Array1, options, 'inclusive');
+}
+
+/** Stores in `output[i]` the elements before `input[i]`, combined. */
+export function exclusiveScan<E extends number | bigint>(
+  queue: sycl.Queue,
+  input: sycl.Array1<E>,
+  output: sycl.Array1<E>,
+  options: NoInfer<ScanOptions<E>> = {},
+): sycl.Event {
+  return checkedScan(queue, input as sycl.Array1, output as sycl.Array1, options, 'exclusive');
+}
+
+type Form = 'inclusive' | 'exclusive';
+
+function checkedScan<E>(
+  queue: sycl.Queue,
+  input: sycl.Array1,
+  output: sycl.Array1,
+  options: ScanOptions<E>,
+  form: Form,
+): sycl.Event {
+  checkQueue(queue);
+  checkOptions(options, { combiner: 'any', identity: 'any', initial: 'any' }, 'a scan');
+  const [source, element] = [elementOf(input, 'input'), elementOf(output, 'output')];
+  ensureSameKind(source, element);
+  ensure(
+    output.length >= input.length,
+    `The input has ${input.length} elements, and the output only ${output.length}.`,
+  );
+  if (source !== element || !isSameMemory(input, output)) {
+    ensureDisjoint(input, output, 'input and the output are not one array, but they');
+  }
+  const arithmetic = arithmeticFor(element, options.combiner ?? 'plus', options.identity);
+  const { initial } = options;
+  const first = initial === undefined ? undefined : asArgument(element, initial, 'initial');
+  return scan(queue, input, output, arithmetic, form, first);
+}
+
+export function scan(
+  queue: sycl.Queue,
+  input: sycl.Array1,
+  output: sycl.Array1,
+  arithmetic: Arithmetic,
+  form: Form,
+  initial = arithmetic.identity,
+): sycl.Event {
+  using scratch = new Scratch();
+  const shape = tileShape(queue.device);
+  const tiles = tileCount(input.length, shape);
+  const range = sycl.ndRange(tiles * shape.groupSize, shape.groupSize);
+  const tiling = { length: input.length, perItem: shape.perItem, arithmetic };
+  if (tiles <= 1)
+    return queue.parallelFor(range, scanTiles.with(tiling, input, output, form, initial));
+  const carries = scratch.take(arithmetic.Type, tiles);
+  queue.submit((h) =>
+    h.parallelFor(range, sumTiles.with(tiling, input, scratch.overwritten(carries, h))),
+  );
+  scan(queue, carries, carries, arithmetic, 'exclusive', initial);
+  return queue.parallelFor(range, scanTiles.with(tiling, input, output, form, carries));
+}
+
+const sumTiles = libraryKernel(
+  'sumTiles',
+  (item: sycl.NdItem, tiling: Tiling, input: sycl.Array1, totals: sycl.Array1) =>
+    sumTile(item, tiling, totals, (at) => input[at]),
+);
+
+const scanTiles = libraryKernel(
+  'scanTiles',
+  (
+    item: sycl.NdItem,
+    tiling: Tiling,
+    input: sycl.Array1,
+    output: sycl.Array1,
+    form: Form,
+    carries: sycl.Array1 | number,
+  ) =>
+    scanTile(
+      item,
+      tiling,
+      typeof carries === 'object' ? carries[item.groupId()] : carries,
+      (at) => input[at],
+      (at, exclusive, inclusive) => (output[at] = form === 'inclusive' ? inclusive : exclusive),
+    ),
+);
