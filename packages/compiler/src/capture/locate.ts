@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
-import type { Debugger } from 'node:inspector';
-import { SourceMap, type SourceMapping } from 'node:module';
+import type { SourceMapping } from 'node:module';
 import { isAbsolute } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { getLineInfo, tokenizer } from 'acorn';
-import { Inspector, type AnyFunction } from './inspector';
+import type { AnyFunction } from './inspector';
+import { findInScript, LINE_BREAK, pathOf, type LoadedMap } from './scripts';
 
 /** A place in the user's own source. Lines and columns count from 1. */
 export interface SourceLocation {
@@ -19,25 +18,24 @@ export interface SourceLocation {
   readonly mapped?: boolean;
 }
 
-const LINE_BREAK = /\r\n|[\n\r\u2028\u2029]/;
 const EXCERPT_WIDTH = 120;
 
 /** Finds a stretch of one function's text in the file it was written in. */
 export type Locator = (start: number, end: number) => SourceLocation;
 
-/** Goes through a source map if there is one. This takes tens of milliseconds, so it is only for reports. */
+/** Goes through a source map if there is one. This can take tens of milliseconds, so it is only for reports. */
 export function locator(fn: AnyFunction): Locator {
-  const text = Function.prototype.toString.call(fn);
-  let script: Script;
+  const functionText = Function.prototype.toString.call(fn);
+  let found: ReturnType<typeof findInScript>;
   try {
-    script = findScript(fn, text);
+    found = findInScript(fn, functionText);
   } catch {
     // A report with a vague place is better than a second error.
-    script = { file: `<${fn.name || 'kernel'}>`, text, offset: 0 };
+    found = { file: `<${fn.name || 'kernel'}>`, text: functionText, offset: 0 };
   }
-  const map = readSourceMap(script);
+  const { file, text, offset, map } = found;
   return (start, end) => {
-    const generated = place(script.file, script.text, script.offset + start, end - start);
+    const generated = place(file, text, offset + start, end - start);
     return (map && mapBack(generated, map)) ?? generated;
   };
 }
@@ -87,59 +85,6 @@ function place(file: string, text: string, offset: number, width: number): Sourc
   return { file, line, column: column + 1, text, width };
 }
 
-interface Script {
-  file: string;
-  text: string;
-  /** Where the function starts in `text`. */
-  offset: number;
-  sourceMapUrl?: string;
-}
-
-function findScript(fn: AnyFunction, functionText: string): Script {
-  const inspector = Inspector.shared;
-  const at = inspector.internalProperty(fn, '[[FunctionLocation]]') as Debugger.Location;
-  let script: Debugger.ScriptParsedEventDataType | undefined;
-  inspector.session.on('Debugger.scriptParsed', ({ params }) => {
-    if (params.scriptId === at.scriptId) script = params;
-  });
-  try {
-    inspector.post('Debugger.enable');
-    const text = inspector.post<Debugger.GetScriptSourceReturnType>('Debugger.getScriptSource', {
-      scriptId: at.scriptId,
-    }).scriptSource;
-    const { url, sourceMapURL, startLine, startColumn } = script!;
-    const line = at.lineNumber - startLine;
-    const column = at.columnNumber! - (line === 0 ? startColumn : 0);
-    const lineBreaks = [...text.matchAll(new RegExp(LINE_BREAK, 'g'))];
-    const lineStart = line === 0 ? 0 : lineBreaks[line - 1].index + lineBreaks[line - 1][0].length;
-    // The engine's location is that of the parameter list, a little way into the function.
-    const offset = text.lastIndexOf(functionText, lineStart + column);
-    if (offset < 0) throw new Error('The function is not in its script.');
-    return { file: pathOf(url || '<anonymous>'), text, offset, sourceMapUrl: sourceMapURL };
-  } finally {
-    inspector.session.removeAllListeners('Debugger.scriptParsed');
-    inspector.post('Debugger.disable');
-  }
-}
-
-interface LoadedMap {
-  readonly map: SourceMap;
-  /** Where its relative paths start. */
-  readonly base: URL;
-}
-
-function readSourceMap({ file, sourceMapUrl }: Script): LoadedMap | undefined {
-  if (!sourceMapUrl) return undefined;
-  try {
-    const inline = sourceMapUrl.startsWith('data:');
-    const base = new URL(inline ? '' : sourceMapUrl, pathToFileURL(file));
-    const json = inline ? Buffer.from(sourceMapUrl.split(',')[1], 'base64') : readFileSync(base);
-    return { map: new SourceMap(JSON.parse(json.toString())), base };
-  } catch {
-    return undefined;
-  }
-}
-
 function mapBack(generated: SourceLocation, { map, base }: LoadedMap): SourceLocation | undefined {
   try {
     const { line, column, width } = generated;
@@ -162,8 +107,4 @@ function mapBack(generated: SourceLocation, { map, base }: LoadedMap): SourceLoc
   } catch {
     return undefined;
   }
-}
-
-function pathOf(url: string): string {
-  return url.startsWith('file:') ? fileURLToPath(url) : url;
 }
