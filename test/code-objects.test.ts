@@ -175,12 +175,12 @@ describeBackend('reference', (device) => {
 
   test('a bundle for another backend or architecture says so', () => {
     const saveOnMock = () => {
-      using _mock = new UrMock({ devices: [{ name: 'Old Card' }] });
+      using _mock = new UrMock({ devices: [{ architecture: 'Old Card' }] });
       return executable(new sycl.Context(), saxpy).toBytes();
     };
     const bytes = saveOnMock();
     expect(load(bytes)).toThrow(refusal('backend_mismatch', /built for mock \(Old Card\)/));
-    using _mock = new UrMock({ devices: [{ name: 'New Card' }] });
+    using _mock = new UrMock({ devices: [{ architecture: 'New Card' }] });
     expect(() => sycl.loadKernelBundle(new sycl.Context(), bytes)).toThrow(
       refusal('kernel_not_supported', /another architecture.*Old Card.*New Card/),
     );

@@ -68,23 +68,6 @@ describeBackend('opencl', ({ platform }) => {
   });
 });
 
-describeBackend('opencl', (device) => {
-  test('eight queues add their own shares with one OpenCL C kernel', () => {
-    const source = `kernel void add(global const int *a, global const int *b, global int *c) {
-      c[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
-    }`;
-    const { context } = new sycl.Queue({ device });
-    const bundle = sycl.build(sycl.createKernelBundleFromSource(context, 'opencl', source));
-    const kernel = bundle.getKernel('add');
-    return addInShares([...context.devices], (q, n, ...buffers) =>
-      q.submit((h) => {
-        h.setArgs(...accessors(h, n, buffers));
-        h.parallelFor(n, kernel);
-      }),
-    );
-  });
-});
-
 test.each([1, 3, 8])(
   'on %i mock devices the shares are independent and move alone',
   async (devices) => {

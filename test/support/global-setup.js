@@ -10,6 +10,9 @@ module.exports = () => {
   process.env.TSYCL_CHECKS = 'seed=1';
   // What a test sets in its own process.env never reaches a driver.
   process.env.POCL_DEVICES ??= 'pthread pthread';
+  // One plain build for each kernel, in place of a vectorised one for each group size, takes half the time.
+  process.env.POCL_WORK_GROUP_SPECIALIZATION ??= '0';
+  process.env.POCL_WORK_GROUP_METHOD ??= 'loops';
   process.env.POCL_CACHE_DIR = join(directory, 'pocl');
   process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
 };
