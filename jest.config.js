@@ -7,6 +7,8 @@ module.exports = {
     '^tsycl/(.*)$': '<rootDir>/entry/dist/$1',
   },
   globalSetup: './test/support/global-setup.js',
+  // A lookup of a global in jest's sandbox is slow enough to triple the compiler's time.
+  sandboxInjectedGlobals: ['Math', 'Number', 'Object', 'Array', 'Map', 'Set', 'Infinity'],
   maxWorkers: '100%',
   testTimeout: 60_000,
 };
