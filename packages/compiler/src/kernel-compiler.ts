@@ -248,6 +248,7 @@ export class KernelCompiler {
       subGroupSize: this.target.subGroupSize,
       fixFreeVariables: name !== undefined,
       serialReductions: this.target.format === 'javascript',
+      debuggable: this.target.format === 'javascript',
     });
     return new Template(captures.finish(), kernel, { precision, boundsChecks }, this.target);
   }

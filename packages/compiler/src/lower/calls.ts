@@ -4,7 +4,7 @@ import type { AnyFunction } from '../capture/inspector';
 import { parseFunction, type ParsedFunction } from '../parse/parse-function';
 import { Refusal } from '../refusal';
 import { bindPattern, define } from './bindings';
-import { ResultCell, newList } from './cells';
+import { ResultCell, keep, newList } from './cells';
 import type { Lowering } from './context';
 import { lowerExpression } from './expressions';
 import { Frame } from './frame';
@@ -63,13 +63,21 @@ function inline(lowering: Lowering, callee: Closure | HostFunction, args: readon
     const ownName = node.type === 'FunctionExpression' && node.id;
     if (ownName) frame.define(frame.source.bindings.of.get(ownName)!, callee);
     bindParameters(lowering, node, args);
-    return node.body.type === 'BlockStatement'
-      ? lowerBody(lowering, node.body)
-      : lowerExpression(lowering, node.body);
+    if (node.body.type === 'BlockStatement') return lowerBody(lowering, node.body);
+    lowering.builder.span = frame.spanOf(node.body);
+    return returned(lowering, lowerExpression(lowering, node.body));
   });
   lowering.callStack.pop();
   lowering.frame = caller;
   return result;
+}
+
+/** An expression is otherwise computed where the caller uses it, and put down to that line. */
+function returned(lowering: Lowering, value: Value): Value {
+  if (!lowering.options.debuggable || value.kind !== 'scalar') return value;
+  // A quotient stays whole, so that a caller's Math.floor still makes an integer division of it.
+  const isQuotient = value.expression.kind === 'operation' && value.expression.operator === 'div';
+  return isQuotient ? value : keep(lowering, value, 'result');
 }
 
 function functionName(lowering: Lowering, { slot, name }: HostFunction): string {
@@ -109,7 +117,7 @@ function lowerBody(lowering: Lowering, { body }: BlockStatement): Value {
     for (const statement of body) {
       frame.onReturn = (value) => {
         if (statement.type === 'ReturnStatement' && !returnedEarly) {
-          onlyResult = value;
+          onlyResult = returned(lowering, value);
           return;
         }
         returnedEarly = true;

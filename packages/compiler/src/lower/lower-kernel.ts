@@ -29,6 +29,8 @@ export interface LoweringOptions {
   readonly serialReductions: boolean;
   /** With false, asserts check nothing. A `throw` stays, because what follows it must not run. */
   readonly asserts?: boolean;
+  /** A function's result is computed by a statement of its own, where a debugger can stop. */
+  readonly debuggable?: boolean;
   /** By default 1. */
   readonly subGroupSize?: number;
 }
