@@ -1,15 +1,14 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import * as sycl from 'tsycl';
 import * as hsa from 'tsycl/hsa';
-import { describeEachBackend } from '../support/devices';
-import { codeObjectOf, granted, load } from './support';
+import { Producers } from '../../bench/packets/producers';
+import { describeBackend, describeEachBackend } from '../support/devices';
+import { codeObjectOf, granted, load, withStatus } from './support';
 
-const tally = sycl.kernel(
+const increment = sycl.kernel(
   (counts: sycl.Array1, at: number) => {
     counts[at] += 1;
   },
-  { name: 'tally', args: [Int32Array, 'i32'] },
+  { name: 'increment', args: [Int32Array, 'i32'] },
 );
 
 const reverseRows = sycl.kernel(
@@ -26,39 +25,27 @@ const reverseRows = sycl.kernel(
   },
 );
 
+const producers = new Producers();
+afterAll(() => producers[Symbol.asyncDispose]());
+
 describeEachBackend((device) => {
   const agent = hsa.getAgent(device);
   const q = new sycl.Queue({ device });
   const single = { grid: 1, group: 1 };
   let executable: hsa.Executable;
   let queue: hsa.Queue;
-  beforeAll(() => void (executable = load(agent, codeObjectOf(device, [tally, reverseRows]))));
+  beforeAll(() => void (executable = load(agent, codeObjectOf(device, [increment, reverseRows]))));
   beforeEach(() => void (queue = new hsa.Queue(agent, { onError: () => {} })));
   afterEach(() => queue.destroy());
 
-  test('four workers push packets through 64 slots, and each runs once', async () => {
-    const share = 150;
-    const counts = agent.pool('device').allocate(Int32Array, 4 * share);
-    const [ready, done] = [new hsa.Signal(4), new hsa.Signal(4 * share)];
-    const exits = [0, 1, 2, 3].map((k) => {
-      const workerData = {
-        queue: queue.share(),
-        symbol: executable.getSymbol('tally'),
-        counts: hsa.addressOf(counts),
-        first: k * share,
-        count: share,
-        ready: ready.handle,
-        done: done.handle,
-      };
-      return once(new Worker(require.resolve('./fixtures/producer.js'), { workerData }), 'exit');
-    });
-    await Promise.all(exits);
-    expect(done.waitSync('eq', 0, { timeoutMs: 30_000 })).toBe(0n);
-    const result = new Int32Array(4 * share);
-    await q.copy(counts, result);
-    expect(result.filter((count) => count !== 1)).toHaveLength(0);
-    expect([queue.loadReadIndex(), queue.loadWriteIndex()]).toEqual([600n, 600n]);
-  });
+  test.each(['wait', 'waitSync'] as const)(
+    'four workers push packets through 64 slots, and each runs once (%s)',
+    async (wait) => {
+      const { counts, readIndex } = await producers.run(device, 400, wait);
+      expect([...counts]).toEqual(Array(400).fill(1));
+      expect(readIndex).toBe(400n);
+    },
+  );
 
   test('kernargs have the layout of C, and an array ends with its allocation', async () => {
     const symbol = executable.getSymbol('reverseRows');
@@ -117,10 +104,46 @@ describeEachBackend((device) => {
     const counts = granted(agent, [0]);
     const completionSignal = new hsa.Signal(3);
     const launch = { ...single, args: [counts, 0], barrier: true, completionSignal };
-    for (let k = 0; k < 3; k++) queue.dispatch(executable.getSymbol('tally'), launch);
+    for (let k = 0; k < 3; k++) queue.dispatch(executable.getSymbol('increment'), launch);
     while (queue.loadReadIndex() < 2n);
     expect(completionSignal.load()).toBeLessThan(3n);
     while (completionSignal.load() > 0n);
     expect(counts[0]).toBe(3);
   });
 });
+
+const FOREIGN = {
+  opencl: `
+    kernel void reverse(short bias, global int *a, local int *tile) {
+      tile[get_local_id(0)] = a[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      a[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)] + bias;
+    }`,
+  cuda: `
+    extern "C" __global__ void reverse(short bias, int *a) {
+      extern __shared__ int tile[];
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      tile[threadIdx.x] = a[i];
+      __syncthreads();
+      a[i] = tile[blockDim.x - 1 - threadIdx.x] + bias;
+    }`,
+};
+
+for (const language of ['opencl', 'cuda'] as const) {
+  describeBackend(language, (device) => {
+    test('a foreign kernel takes kernargs and dynamic group memory, in whole groups', async () => {
+      const agent = hsa.getAgent(device);
+      const context = new sycl.Context(device);
+      const source = sycl.createKernelBundleFromSource(context, language, FOREIGN[language]);
+      const symbol = load(agent, sycl.build(source).toBytes()).getSymbol('reverse.kd');
+      using queue = new hsa.Queue(agent, { onError: () => {} });
+      const data = granted(agent, [1, 2, 3, 4, 5, 6]);
+      const args = [-10, data, symbol.groupSegmentSize].slice(0, symbol.parameters.length);
+      await queue.dispatch(symbol, { grid: 6, group: 3, dynamicGroupMemory: 12, args });
+      expect([...data]).toEqual([-7, -8, -9, -4, -5, -6]);
+      await expect(
+        queue.dispatch(symbol, { grid: 6, group: 4, dynamicGroupMemory: 16, args }).wait(),
+      ).rejects.toEqual(withStatus(hsa.Status.INCOMPATIBLE_ARGUMENTS, /whole work-groups/));
+    });
+  });
+}

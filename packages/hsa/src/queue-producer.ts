@@ -256,7 +256,8 @@ export class QueueProducer {
   #publish(id: bigint, packet: Uint8Array): Completion {
     this.ring.storeBody(id, packet);
     this.ring.storeHeader(id, packet[0] | (packet[1] << 8), packet[2] | (packet[3] << 8));
-    this.doorbell.store(id);
+    // Another producer's ring may get this packet run, and the queue destroyed, before this one.
+    this.doorbell.storeUnlessDestroyed(id);
     return this.completionOf(id);
   }
 

@@ -85,6 +85,13 @@ export class Signal implements Disposable {
     this.#update(Atomics.exchange, value);
   }
 
+  /** @internal */
+  storeUnlessDestroyed(value: bigint): void {
+    if (!this.#exists()) return;
+    Atomics.store(values, this.#slot, value);
+    this.#announce();
+  }
+
   /** Stores without waking any waiter. */
   silentStore(value: SignalValue): void {
     Atomics.store(values, this.#liveSlot(), toValue(value));
@@ -161,9 +168,13 @@ export class Signal implements Disposable {
     value: SignalValue,
   ): bigint {
     const before = operation(values, this.#liveSlot(), toValue(value));
+    this.#announce();
+    return before;
+  }
+
+  #announce(): void {
     this.changes.announce();
     this.onChange?.();
-    return before;
   }
 
   #watch(condition: Condition, value: SignalValue): { seen: bigint; holds(): boolean } {
