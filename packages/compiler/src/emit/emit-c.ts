@@ -5,11 +5,14 @@
 import type { Geometry, Image } from '../image';
 import { isFloat, product } from '../ir/build';
 import type { Kernel, Statement, StatementOf, Variable } from '../ir/nodes';
-import { validate } from '../ir/validate';
+import { validate, type ValidatedKernel } from '../ir/validate';
 import { contains, countAssignments } from '../ir/walk';
 import { splitAtBarriers } from '../passes/split-at-barriers';
-import { C_TYPES, type Dialect } from './c-dialect';
+import { C_TYPES, storageType, type Dialect } from './c-dialect';
 import { CPrinter, ownVariables, reportFunction } from './c-printer';
+import { laneLibrary, MAX_LANES, MIN_LANES } from './lanes/library';
+import { planLanes, readPolicy, type LanePlan } from './lanes/plan';
+import { LanePrinter, type ScalarPrinter } from './lanes/printer';
 import type { EmitOptions } from './signature';
 
 const C: Dialect = {
@@ -44,13 +47,31 @@ const ITEMS_PER_F32_SUM = 4096;
 
 export function emitC(kernel: Kernel, options: EmitOptions): Image {
   const split = kernel.shape.localRange ? splitAtBarriers(kernel) : kernel;
-  return new CEmitter(validate(split), C, options.aliasing).image(options);
+  return new CEmitter(validate(split), options).image();
 }
 
 class CEmitter extends CPrinter {
   private groupVariables = new Set<Variable>();
 
-  image({ target }: EmitOptions): Image {
+  /** The most work-items that lie side by side, in a row of the range or of a group. */
+  private readonly width: number;
+  private readonly maxLanes: number;
+  private usesLanes = false;
+  private uniqueCount = 0;
+
+  constructor(
+    kernel: ValidatedKernel,
+    private readonly options: EmitOptions,
+  ) {
+    super(kernel, C, options.aliasing);
+    const { localRange, dimensions } = kernel.shape;
+    // The length of a lone row is left out, so that a new size needs no new build.
+    this.width = localRange?.at(-1) ?? (dimensions > 1 ? options.rangeBounds.at(-1)!.hi : Infinity);
+    const roundedUp = 2 ** Math.ceil(Math.log2(localRange?.at(-1) ?? MAX_LANES));
+    this.maxLanes = Math.max(MIN_LANES, Math.min(roundedUp, MAX_LANES));
+  }
+
+  image(): Image {
     const { kernel, signature, out } = this;
     const { entry, parameters, sites } = signature;
     const reduces = kernel.reductions.length > 0;
@@ -65,7 +86,11 @@ class CEmitter extends CPrinter {
       contains(kernel.body, 'loop') ? 1 : MIN_SIMPLE_ITEMS_PER_SHARE,
       product(kernel.shape.localRange ?? []),
     );
-    const maxGroups = target.computeUnits * SHARES_PER_THREAD;
+    const maxGroups = this.options.target.computeUnits * SHARES_PER_THREAD;
+    if (this.usesLanes) {
+      const library = laneLibrary(out.toString(), this.maxLanes, C, this.operation.bind(this));
+      this.helpers.set('lanes', library);
+    }
     return {
       source: this.source([
         '#include <math.h>',
@@ -91,18 +116,20 @@ class CEmitter extends CPrinter {
   protected groupStatement(statement: Statement): void {
     const { body } = statement as StatementOf<'forEachItem'>;
     const { ids, shape } = this.kernel;
+    const plan = this.planFor(body, this.width % this.maxLanes === 0);
     const loopFrom = (d: number): void => {
-      if (d === ids.local.length) {
-        this.defineGlobalIdsFromLocal();
-        return this.item(body);
+      const [id, size] = [this.name(ids.local[d]), shape.localRange![d]];
+      if (d < ids.local.length - 1) {
+        return this.out.braces(`for (int ${id} = 0; ${id} < ${size}; ${id}++)`, () =>
+          loopFrom(d + 1),
+        );
       }
-      if (d === ids.local.length - 1) this.vectorise(body);
-      const id = this.name(ids.local[d]);
-      this.out.braces(`for (int ${id} = 0; ${id} < ${shape.localRange![d]}; ${id}++)`, () =>
-        loopFrom(d + 1),
-      );
+      this.row(body, plan, { type: 'int', first: '0', last: String(size) }, () => {
+        this.define(ids.local[d], 'column');
+        this.defineGlobalIdsFromLocal();
+      });
     };
-    loopFrom(0);
+    this.withLaneAccumulators(plan, () => loopFrom(0));
   }
 
   /** The body gets the arguments as parameters, because only there is `restrict` honoured. */
@@ -122,10 +149,17 @@ class CEmitter extends CPrinter {
     if (kernel.shape.dimensions === 0) return this.item(kernel.body);
     const grouped = kernel.shape.localRange !== undefined;
     const sizes = grouped ? this.groupCounts() : kernel.range.map((size) => this.name(size));
+    // Shares are whole vectors, unless that would leave a thread without work.
+    const threads = readPolicy() === 'always' ? 1 : this.options.target.computeUnits;
+    const grain = grouped
+      ? '1'
+      : `units < ${MAX_LANES * threads} ? (units + ${threads - 1}) / ${threads} : ${MAX_LANES}`;
     out.line(
-      `const long long units = ${['1ll', ...sizes].join(' * ')}, extra = units % shares;`,
-      'const long long begin = units / shares * share + (share < extra ? share : extra);',
-      'const long long end = begin + units / shares + (share < extra);',
+      `const long long units = ${['1ll', ...sizes].join(' * ')}, grain = ${grain};`,
+      'const long long grains = (units + grain - 1) / grain, extra = grains % shares;',
+      'const long long begin = (grains / shares * share + (share < extra ? share : extra)) * grain;',
+      'const long long limit = begin + (grains / shares + (share < extra)) * grain;',
+      'const long long end = limit < units ? limit : units;',
     );
     this.startReductions();
     this.withWideSums(() => (grouped ? this.groups(sizes) : this.rows(sizes)));
@@ -135,7 +169,11 @@ class CEmitter extends CPrinter {
   private groups(counts: readonly string[]): void {
     const { kernel, out } = this;
     this.groupVariables = ownVariables(kernel.body);
-    this.declareArrays('local', '_Alignas(64) ');
+    // A masked access names a whole vector, and the compiler must see that one could fit.
+    for (const array of kernel.arrays.filter(({ space }) => space === 'local')) {
+      const length = Math.max(array.length!, MAX_LANES);
+      out.line(`_Alignas(64) ${storageType(C, array.element)} ${this.name(array)}[${length}];`);
+    }
     out.braces('for (long long group = begin; group < end; group++)', () => {
       this.defineCoordinates(kernel.ids.group, 'group', counts);
       // A fault of the group as a whole is put down to its first item.
@@ -160,13 +198,90 @@ class CEmitter extends CPrinter {
         `const ${type} last = left < ${width} - first ? first + left : ${width};`,
         'at += last - first;',
       );
-      this.vectorise(kernel.body);
-      out.braces(`for (${type} column = first; column < last; column++)`, () => {
-        this.define(kernel.ids.global.at(-1)!, 'column');
-        this.item(kernel.body);
-      });
+      const plan = this.planFor(kernel.body, false);
+      this.withLaneAccumulators(plan, () =>
+        this.row(kernel.body, plan, { type, first: 'first', last: 'last' }, () =>
+          this.define(kernel.ids.global.at(-1)!, 'column'),
+        ),
+      );
       this.flushSums();
     });
+  }
+
+  /** The ids that differ along a row. */
+  private get columnIds(): Variable[] {
+    const { global, local } = this.kernel.ids;
+    return [...global.slice(-1), ...local.slice(-1)];
+  }
+
+  private planFor(body: readonly Statement[], startsFull: boolean): LanePlan | undefined {
+    const { kernel, width, columnIds: ids, groupVariables: shared } = this;
+    return planLanes(kernel, { body, width, ids, shared, startsFull });
+  }
+
+  /** Runs `body` for each `column` from `first` up to `last`, as lanes if there is a plan. */
+  private row(
+    body: readonly Statement[],
+    plan: LanePlan | undefined,
+    { type, first, last }: Record<'type' | 'first' | 'last', string>,
+    defineIds: () => void,
+  ): void {
+    const { out } = this;
+    if (!plan) {
+      this.hintIndependence(body);
+      return out.braces(`for (${type} column = ${first}; column < ${last}; column++)`, () => {
+        defineIds();
+        this.item(body);
+      });
+    }
+    this.usesLanes = true;
+    out.braces(`for (long long column = ${first}; column < ${last}; column += LANES)`, () => {
+      defineIds();
+      for (const array of this.kernel.arrays.filter(({ space }) => space === 'private')) {
+        const size = `${Math.max(array.length!, 1)} * LANES`;
+        out.line(`_Alignas(64) ${storageType(C, array.element)} ${this.name(array)}[${size}];`);
+      }
+      new LanePrinter(plan, this.scalarPrinter(), this.columnIds).print(`${last} - column`);
+    });
+  }
+
+  /** Gives each lane an empty accumulator for the loop, and merges them all afterwards. */
+  private withLaneAccumulators(plan: LanePlan | undefined, writeLoop: () => void): void {
+    if (!plan?.accumulators.length) return writeLoop();
+    const { kernel, out } = this;
+    const state = kernel.reductions.flatMap(({ state }) => state);
+    const vectors = new Map(state.map((s) => [s.partials, `${this.name(s.accumulator)}v`]));
+    out.braces('', () => {
+      for (const s of state) out.line(`v_${s.accumulator.type} ${vectors.get(s.partials)};`);
+      out.braces('', () => {
+        this.startReductions();
+        for (const { accumulator, partials } of state) {
+          const empty = `lanes_splat_${accumulator.type}(${this.name(accumulator)})`;
+          out.line(`${vectors.get(partials)} = ${empty};`);
+        }
+      });
+      writeLoop();
+      // A vector that is indexed by a variable has to live in memory, so these are copies.
+      for (const { accumulator, partials } of state) {
+        const name = vectors.get(partials);
+        out.line(`const v_${accumulator.type} ${name}_final = ${name};`);
+      }
+      out.braces('for (int lane = 0; lane < LANES; lane++)', () =>
+        this.mergeFrom('lane', (partials) => `${vectors.get(partials)}_final`),
+      );
+    });
+  }
+
+  private scalarPrinter(): ScalarPrinter {
+    return {
+      out: this.out,
+      name: (thing) => this.name(thing),
+      typeOf: (value) => this.typeOf(value),
+      expression: (expression) => this.expression(expression),
+      define: (variable, value) => this.define(variable, value),
+      routine: (body) => this.routine(body),
+      unique: () => this.uniqueCount++,
+    };
   }
 
   private f32Sums(): string[] {
@@ -194,8 +309,8 @@ class CEmitter extends CPrinter {
     this.declaredBody(body, this.groupVariables);
   }
 
-  /** Work-items are independent, so the next loop may run as vector lanes unless they share state. */
-  private vectorise(body: readonly Statement[]): void {
+  /** Lets the C compiler vectorise the next loop, unless its work-items share state. */
+  private hintIndependence(body: readonly Statement[]): void {
     if (contains(body, 'fault', 'atomic', 'fence')) return;
     const assigned = countAssignments(body);
     if ([...assigned.keys()].some((variable) => this.groupVariables.has(variable))) return;
