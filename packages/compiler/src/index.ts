@@ -14,6 +14,8 @@ export {
   type Fault,
   type LocatedSite,
 } from './fault-record';
+export { ownElements } from './fusion/element-wise';
+export { compiledAlike, fuse, type Stage } from './fusion/fuse';
 export type { Aliasing, Geometry, Image, Layout, Parameter, Target } from './image';
 export { product } from './ir/build';
 export {

@@ -12,6 +12,7 @@ import { emitOpenCl } from './emit/emit-opencl';
 import type { EmitOptions } from './emit/signature';
 import { emitWgsl } from './emit/wgsl/emit-wgsl';
 import { factsOf, type KernelFacts } from './explanation';
+import { imageOf } from './fusion/machine-code';
 import type { Aliasing, Image, ImageFormat, Target } from './image';
 import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
 import { adaptToDevice } from './passes/device-support';
@@ -118,6 +119,12 @@ export class Template {
     return image;
   }
 
+  /** If `imageFor` last gave this image: a test of whether it serves for another value of one input. */
+  inputsServedBy(image: Image): ((position: number, value: Scalar) => boolean) | undefined {
+    const facts = this.last?.image === image ? this.last.facts : undefined;
+    return facts && ((position, value) => this.factOf(value, position) === facts[position]);
+  }
+
   /** Code for every launch whose arguments have these types, and whose sizes are not past the limit. */
   imageForTypes(typeOf: (slot: Slot) => ScalarType): Image {
     const facts = this.kernel.inputs.map(({ input }, k): Assumption => {
@@ -187,7 +194,11 @@ export class Template {
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);
     const rangeBounds = kernel.range.map(analyses.intervalOf);
-    const image = EMITTERS[target.format](machine, { target, aliasing, rangeBounds });
+    const image = imageOf({
+      kernel: machine,
+      options: { target, aliasing, rangeBounds },
+      emit: EMITTERS[target.format],
+    });
     // Equal text can still differ in which checks remain, and so in what a site's number means.
     const identity =
       image.source + image.sites.map(({ span }) => `${span.slot}:${span.start}`).join();

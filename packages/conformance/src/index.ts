@@ -8,6 +8,7 @@ import { captures } from './captures';
 import { collectives } from './collectives';
 import { controlFlow } from './control-flow';
 import { faults } from './faults';
+import { graphs } from './graphs';
 import { library } from './library';
 import { math } from './math';
 import { ndRanges } from './nd-ranges';
@@ -36,6 +37,7 @@ const SUITES: Record<string, Suite> = {
   library,
   printing,
   faults,
+  graphs,
 };
 
 /** The globals that jest and mocha provide. */

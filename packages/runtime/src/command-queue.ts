@@ -1,4 +1,5 @@
 import type { NativeHandle, QueueHandle } from '@tsycl/ur';
+import { Streak } from './bursts/streak';
 import { submitPlan, type Placement, type Plan } from './commands/plan';
 import type { Device } from './devices/device';
 import { SyclError } from './errors';
@@ -26,7 +27,8 @@ export class CommandQueue implements Placement {
   private readonly pending = new Set<Command>();
   private readonly failures = new Set<Failure>();
   private last?: Command;
-  private submissions = 0;
+  private sinceLastPoll = 0;
+  private streak?: Streak;
 
   constructor(
     readonly device: Device,
@@ -40,13 +42,27 @@ export class CommandQueue implements Placement {
     collected.register(this, { device, handle: this.handle });
   }
 
+  /** Checks and stand-ins are a matter of each launch, as profiles are. */
+  get allowsStreaks(): boolean {
+    const { device, settings } = this;
+    const watched = device.checks || device.adapter.deviceSelectBinary || settings.profiling;
+    return settings.inOrder && !watched;
+  }
+
+  /** Called once, and only if the queue `allowsStreaks`. */
+  followStreaks(onEnd: () => void): Streak {
+    return (this.streak = new Streak(this, onEnd));
+  }
+
   /** What the next command comes after, besides its data. */
   predecessors(events: readonly Command[]): readonly Command[] {
     return this.last ? [this.last, ...events] : events;
   }
 
   submit(plan: Plan, events: readonly Command[]): Command {
-    if (++this.submissions % SUBMISSIONS_PER_POLL === 0) {
+    this.sinceLastPoll += 1 + (this.streak?.seal() ?? 0);
+    if (this.sinceLastPoll >= SUBMISSIONS_PER_POLL) {
+      this.sinceLastPoll = 0;
       for (const command of this.pending) if (!poll(command)) break;
     }
     const command = submitPlan(plan, events, this.settings.profiling, this.last);

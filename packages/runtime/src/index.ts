@@ -4,6 +4,8 @@ export { loadModules, Module } from './bundles/modules';
 export { NativeKernel, standInFor } from './bundles/native-kernel';
 export { adoptKernel, NativeProgram } from './bundles/native-program';
 export { encodeBundle, type SavedProgram } from './bundles/saved-format';
+export type { PreparedLaunch } from './bursts/prepared-launch';
+export type { Streak } from './bursts/streak';
 export { DiskCache } from './cache/disk-cache';
 export { CommandQueue } from './command-queue';
 export {
@@ -28,7 +30,7 @@ export type { Device, Platform } from './devices/device';
 export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
 export { abort, writeToStderr } from './faults/report';
 export { pollBehind, settleNow } from './graph/blocking-wait';
-export { State, type Command } from './graph/command';
+export { refusedCommand, State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
 export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';
 export {
@@ -40,3 +42,5 @@ export {
 } from './memory/residence';
 export { Storage, type Region, type Spread } from './memory/storage';
 export { allocateHostVisible, allocateOnDevice } from './memory/usm';
+export { RecordedCommand, type Planner } from './replay/recorded-command';
+export { Replay } from './replay/replay';

@@ -58,7 +58,12 @@ export class BufferAccessor extends Indexable {
     'An accessor can be indexed only in its kernel or host task, and a host accessor only until it is disposed. To see a buffer on the host, use `await buffer.read()` or `await buffer.hostAccess()`.';
   private hostData?: TypedArray = undefined;
 
-  constructor(buffer: Accessible, mode: AccessMode, options: AccessOptions) {
+  /** It keeps the buffer from being collected, for a graph that holds only the accessor. */
+  constructor(
+    readonly buffer: Accessible,
+    mode: AccessMode,
+    options: AccessOptions,
+  ) {
     super();
     ensure(
       ['read', 'write', 'readWrite'].includes(mode),

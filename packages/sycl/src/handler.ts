@@ -17,6 +17,7 @@ import {
   type Command,
   type CommandQueue,
   type Plan,
+  type Planner,
   type Requirement,
 } from '@tsycl/runtime';
 import { BufferAccessor, LocalMemory, type LocalAccessor } from './accessor';
@@ -24,7 +25,9 @@ import { denseView } from './arrays';
 import { BuiltKernel } from './bundles/built-kernel';
 import { KernelBundle } from './bundles/kernel-bundle';
 import { checkOptions, elementOfType, ensure, refuseExtraArguments, show } from './checks';
+import { DynamicParameter } from './dynamic-parameter';
 import { Event } from './event';
+import { ExecutableGraph } from './executable-graph';
 import { InteropHandle } from './interop-handle';
 import { Kernel, KernelCall } from './kernel';
 import { planKernel, type LaunchDescription, type QueueState } from './kernel-plan';
@@ -37,6 +40,7 @@ import {
   type IdOf,
   type Range,
 } from './range';
+import type { Recording } from './recording';
 import { Reduction } from './reduction';
 import { Constants } from './specialization-constant';
 
@@ -62,7 +66,9 @@ export class Handler {
   #args: readonly unknown[] = [];
   #bundle?: KernelBundle;
   #constants?: Constants;
-  #plan?: (after: readonly Command[]) => Plan;
+  #command?: Planner | ExecutableGraph;
+  /** Those of the kernel, from `with` or else from `setArgs`. */
+  #boundArgs?: readonly unknown[];
   #open = true;
 
   /** @internal */
@@ -177,21 +183,31 @@ export class Handler {
   /** Copies all of `source` to the start of `target`, which has the same element type. */
   copy(source: Memory, target: Memory): void {
     refuseExtraArguments('copy', arguments.length, 2);
-    this.#setCommand((after) => {
-      const plan = this.#withOtherAccessors(copyPlan(source, target, this.#queue), [
-        source,
-        target,
-      ]);
+    this.#setCommand((after, queue) => {
+      const plan = this.#withOtherAccessors(copyPlan(source, target, queue), [source, target]);
       return this.#state.distributor?.copy(source, target, after) ?? plan;
     });
   }
 
   fill(target: Memory, value: number | bigint): void {
     refuseExtraArguments('fill', arguments.length, 2);
-    this.#setCommand((after) => {
-      const plan = this.#withOtherAccessors(fillPlan(target, value, this.#queue), [target]);
+    this.#setCommand((after, queue) => {
+      const plan = this.#withOtherAccessors(fillPlan(target, value, queue), [target]);
       return this.#state.distributor?.fill(target, value, after) ?? plan;
     });
+  }
+
+  /** Runs the graph's commands, in the order in which they were recorded. */
+  graph(graph: ExecutableGraph): void {
+    ensure(
+      graph instanceof ExecutableGraph,
+      () => `graph() takes what finalize() returned, not ${show(graph)}.`,
+    );
+    ensure(
+      graph.device.native === this.#queue.device && graph.context === this.#state.context,
+      'The graph belongs to another device or context than the queue.',
+    );
+    this.#setCommand(graph);
   }
 
   /** @internal */
@@ -202,7 +218,7 @@ export class Handler {
   }
 
   /** @internal */
-  submit(describe: (handler: Handler) => unknown): Command {
+  submit(describe: (handler: Handler) => unknown, recording?: Recording): Command {
     try {
       const result = describe(this) as PromiseLike<unknown> | undefined;
       if (typeof result?.then === 'function' && !(result instanceof Event)) {
@@ -216,10 +232,29 @@ export class Handler {
     } finally {
       this.#open = false;
     }
-    const after = this.#queue.predecessors(this.#events);
-    const plan =
-      this.#plan?.(after) ?? this.#withOtherAccessors({ work: NO_WORK, accesses: [] }, []);
-    return this.#queue.submit(plan, this.#events);
+    const [queue, events] = [this.#queue, this.#events];
+    const command =
+      this.#command ?? (() => this.#withOtherAccessors({ work: NO_WORK, accesses: [] }, []));
+    const isGraph = command instanceof ExecutableGraph;
+    ensure(
+      !isGraph || this.#accessors.length === 0,
+      'A command group that runs a graph cannot have accessors.',
+    );
+    ensure(
+      !this.#state.distributor || !(isGraph || recording),
+      'A distributed queue can neither record nor run a graph.',
+      'feature_not_supported',
+    );
+    if (recording) {
+      return recording.add(
+        isGraph ? command.commands : command,
+        queue,
+        events,
+        this.#boundArgs ?? this.#args,
+      );
+    }
+    if (isGraph) return command.replay.submit(queue, events);
+    return queue.submit(command(queue.predecessors(events), queue), events);
   }
 
   #launch(
@@ -237,7 +272,7 @@ export class Handler {
     this.#setCommand((after) => {
       const launch: LaunchDescription = {
         kernel: kernel as LaunchDescription['kernel'],
-        args: call?.args ?? this.#args,
+        args: (this.#boundArgs ?? this.#args).map(DynamicParameter.resolve),
         reductions,
         ...indexSpace,
         requirements: this.#requirements(),
@@ -247,12 +282,13 @@ export class Handler {
       };
       return planKernel(launch, this.#state);
     });
+    this.#boundArgs = call?.args;
   }
 
   #interopTask(task: (interop: InteropHandle) => unknown): void {
-    this.#setCommand((after) => {
+    this.#setCommand((after, queue) => {
       const [requirements, named] = [this.#requirements(), regionsNamedBy(task)];
-      const interop = new InteropHandle(this.#queue, [...requirements, ...named]);
+      const interop = new InteropHandle(queue, [...requirements, ...named]);
       const run = async (): Promise<void> => {
         try {
           await task(interop);
@@ -295,10 +331,10 @@ export class Handler {
     return { ...plan, accesses: [...accesses, ...plan.accesses] };
   }
 
-  #setCommand(plan: (after: readonly Command[]) => Plan): void {
+  #setCommand(command: Planner | ExecutableGraph): void {
     this.#ensureOpen();
-    ensure(!this.#plan, 'A command group holds one command. Submit another group for the next.');
-    this.#plan = plan;
+    ensure(!this.#command, 'A command group holds one command. Submit another group for the next.');
+    this.#command = command;
   }
 
   #ensureOpen(): void {

@@ -26,9 +26,12 @@ export {
   type BundleOptions,
   type SourceLanguage,
 } from './bundles/operations';
+export { CommandGraph, type FinalizeOptions } from './command-graph';
 export { Context } from './context';
 export { Device, explainDefaultDevice, getDevices, getPlatforms, Platform } from './device';
+export { DynamicParameter } from './dynamic-parameter';
 export { Event, type EventStatus } from './event';
+export type { ExecutableGraph } from './executable-graph';
 export { explain, type Explanation, type ExplainOptions } from './explain';
 export { Handler } from './handler';
 export { getNative, makeContext, makeDevice, makeKernel, makeQueue } from './interop';

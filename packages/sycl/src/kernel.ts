@@ -1,6 +1,7 @@
 import { KernelName, type AnyFunction, type ArgumentType, type Precision } from '@tsycl/compiler';
 import type { BuiltKernel } from './bundles/built-kernel';
 import { checkOptions, ensure, PRECISIONS, show } from './checks';
+import type { DynamicParameter } from './dynamic-parameter';
 import { toSizes, type Range } from './range';
 import type { Reducer } from './reduction';
 import { toSignature, type ArgumentDeclaration } from './signature';
@@ -48,6 +49,7 @@ type AfterReducers<P extends unknown[]> = P extends [Reducer<never>, ...infer Re
   ? AfterReducers<Rest>
   : P;
 type AfterItem<P extends unknown[]> = P extends [unknown, ...infer Rest] ? AfterReducers<Rest> : [];
+type Dynamic<P extends unknown[]> = { [K in keyof P]: P[K] | DynamicParameter<P[K]> };
 
 /** A named kernel with its arguments. */
 export class KernelCall {
@@ -86,7 +88,7 @@ export class Kernel<P extends unknown[] = never[]> {
   }
 
   /** The arguments that follow the work-item and any reducers; for a single task, all of them. */
-  with(...args: AfterItem<P> | P): KernelCall {
+  with(...args: Dynamic<AfterItem<P>> | Dynamic<P>): KernelCall {
     return new KernelCall(this as unknown as Kernel, args);
   }
 }

@@ -6,11 +6,15 @@ import { Context, defaultContext } from './context';
 import { Device } from './device';
 import type { Distributor } from './distribution';
 import { Event } from './event';
+import type { ExecutableGraph } from './executable-graph';
 import { Handler, type NamedKernel, type ParallelForArguments } from './handler';
+import { KernelCall } from './kernel';
 import type { QueueState } from './kernel-plan';
 import type { Memory } from './memory-operands';
 import type { NdRange, Range } from './range';
+import type { Recording } from './recording';
 import type { Reduction } from './reduction';
+import { RepeatedLaunches } from './repeated-launches';
 
 export interface QueueOptions {
   /** By default, the fastest one that the configuration selects. */
@@ -31,8 +35,11 @@ export class Queue implements AsyncDisposable {
   readonly device: Device;
   readonly context: Context;
   readonly inOrder: boolean;
+  /** @internal */
+  recording?: Recording = undefined;
   readonly #commands: CommandQueue;
   readonly #state: QueueState;
+  #repeats?: RepeatedLaunches;
   #disposed = false;
 
   constructor(options?: QueueOptions);
@@ -94,6 +101,7 @@ export class Queue implements AsyncDisposable {
     );
     const precision = options.precision ?? config.precision;
     this.#state = { commands: this.#commands, context: this.context, precision };
+    if (this.#commands.allowsStreaks) this.#repeats = new RepeatedLaunches(this.#commands);
   }
 
   /** @internal */
@@ -105,6 +113,7 @@ export class Queue implements AsyncDisposable {
   /** @internal */
   distributeWith(distributor: Distributor): void {
     this.#state.distributor = distributor;
+    this.#repeats = undefined;
   }
 
   /** Calls `commandGroup` at once, and submits the command that it describes. */
@@ -114,7 +123,9 @@ export class Queue implements AsyncDisposable {
       typeof commandGroup === 'function',
       () => `submit() takes a function, not ${show(commandGroup)}.`,
     );
-    return new Event(withUserErrors(() => new Handler(this.#state).submit(commandGroup)));
+    return new Event(
+      withUserErrors(() => new Handler(this.#state).submit(commandGroup, this.recording)),
+    );
   }
 
   /** Runs the kernel once for each index of the range. */
@@ -122,12 +133,16 @@ export class Queue implements AsyncDisposable {
     range: R,
     ...rest: ParallelForArguments<R, Rs>
   ): Event {
+    const [first] = rest;
+    if (rest.length === 1 && first instanceof KernelCall && range !== undefined)
+      return this.#launch(range, first);
     return this.submit((handler) => handler.parallelFor<R, Rs>(range, ...rest));
   }
 
   /** Runs the kernel once. */
   singleTask(kernel: (() => unknown) | NamedKernel): Event {
     refuseExtraArguments('singleTask', arguments.length, 1);
+    if (kernel instanceof KernelCall) return this.#launch(undefined, kernel);
     return this.submit((handler) => handler.singleTask(kernel));
   }
 
@@ -142,14 +157,22 @@ export class Queue implements AsyncDisposable {
     return this.submit((handler) => handler.fill(target, value));
   }
 
+  /** Runs the commands of a finalized graph. */
+  graph(graph: ExecutableGraph): Event {
+    refuseExtraArguments('graph', arguments.length, 1);
+    return this.submit((handler) => handler.graph(graph));
+  }
+
   /** Waits for the commands submitted so far, and then does `throwAsynchronous`. */
   async wait(): Promise<void> {
+    this.#refuseIfRecording();
     await this.#commands.drain();
     this.throwAsynchronous();
   }
 
   /** `wait`, blocking the thread. Throws `invalid` if a host task or a host accessor is in the way. */
   waitSync(): void {
+    this.#refuseIfRecording();
     this.#commands.drainNow();
     this.throwAsynchronous();
   }
@@ -169,5 +192,23 @@ export class Queue implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
+  }
+
+  #launch(range: Range | NdRange | undefined, call: KernelCall): Event {
+    const repeats = this.#disposed || this.recording ? undefined : this.#repeats;
+    const repeated = repeats?.repeat(range, call);
+    if (repeated) return new Event(repeated);
+    const event = this.submit((handler) =>
+      range === undefined ? handler.singleTask(call) : handler.parallelFor(range, call),
+    );
+    repeats?.remember(range, call, event.command);
+    return event;
+  }
+
+  #refuseIfRecording(): void {
+    ensure(
+      !this.recording,
+      'A queue that is being recorded cannot be waited for. Call endRecording() first.',
+    );
   }
 }

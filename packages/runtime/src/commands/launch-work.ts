@@ -1,13 +1,15 @@
-import type { Geometry } from '@tsycl/compiler';
-import type { EventHandle, KernelArgument, KernelHandle } from '@tsycl/ur';
+import type { ArrayAccess, BoundKernel, Geometry, Image } from '@tsycl/compiler';
+import type { EventHandle, KernelArgument, KernelHandle, KernelLaunch, Params } from '@tsycl/ur';
 import type { LaunchChecker } from '../checks/launch-checker';
 import type { Device } from '../devices/device';
 import { openFaultChannel, type FaultChannel, type FaultSource } from '../faults/fault-channel';
 import { reportFault, type FaultPolicy } from '../faults/report';
 import type { Command, Work } from '../graph/command';
+import type { Access } from '../memory/coherence';
 import type { Block } from '../memory/pool';
+import type { Region } from '../memory/storage';
 import type { LaunchArgument } from './launch-arguments';
-import type { Placement } from './plan';
+import type { Placement, Requirement } from './plan';
 
 export interface LaunchQueue extends Placement {
   readonly settings: FaultPolicy;
@@ -19,6 +21,20 @@ export interface KernelSource {
   kernel(entry: string): KernelHandle;
 }
 
+export interface ArrayUse {
+  readonly access: ArrayAccess;
+  readonly region: Region | Requirement;
+}
+
+/** What the launch of a compiled function was made from. */
+export interface Origin {
+  readonly kernel: BoundKernel;
+  readonly requirements: readonly Requirement[];
+  readonly image: Image;
+  readonly uses: readonly ArrayUse[];
+  readonly accesses: readonly Access[];
+}
+
 /** Everything about a launch, whoever compiled the kernel. */
 export interface Dispatch {
   readonly program: KernelSource;
@@ -28,6 +44,12 @@ export interface Dispatch {
   /** Set if `args` has a fault record. */
   readonly faults?: FaultSource;
   readonly checker?: LaunchChecker;
+  readonly origin?: Origin;
+}
+
+/** Whether each launch of it gets memory that no other pending launch has. */
+export function needsOwnMemory({ args }: Dispatch): boolean {
+  return args.some(({ kind }) => kind === 'scratch' || kind === 'faultRecord');
 }
 
 let launches = 0;
@@ -41,7 +63,7 @@ export class Launch implements Work {
 
   constructor(
     private readonly queue: LaunchQueue,
-    private readonly dispatch: Dispatch,
+    readonly dispatch: Dispatch,
   ) {
     const { program, faults } = dispatch;
     this.device = queue.device;
@@ -50,23 +72,39 @@ export class Launch implements Work {
     if (this.channel?.prerequisite) this.prerequisites.push(this.channel.prerequisite);
   }
 
+  /** Whether it enqueues nothing but its kernels, which nothing on the host watches. */
+  get onlyLaunches(): boolean {
+    return !this.channel?.fetch && !this.dispatch.checker;
+  }
+
   start(waitList: EventHandle[], events: EventHandle[]): void {
-    const { program, steps, checker } = this.dispatch;
-    const record = this.channel?.open(waitList, events);
-    const args = this.dispatch.args.map((argument) => this.resolve(argument, record));
-    for (const { entry, geometry } of steps) {
-      const event = this.device.adapter.enqueueKernelLaunch({
+    const { checker } = this.dispatch;
+    for (const { kernel, globalSize, localSize, args } of this.kernelLaunches(waitList, events)) {
+      const params: Params<'enqueueKernelLaunch'> = {
         queue: this.queue.handle,
         waitList: events.length > 0 ? events.slice(-1) : waitList,
-        kernel: program.kernel(entry),
-        globalSize: geometry.globalSize,
-        localSize: geometry.localSize,
+        kernel,
+        globalSize,
+        localSize,
         args,
-        ...(checker && { observer: checker }),
-      });
-      events.push(event);
+      };
+      if (checker) params.observer = checker;
+      events.push(this.device.adapter.enqueueKernelLaunch(params));
     }
     this.channel?.fetch?.(events.at(-1)!, this.epilogue);
+  }
+
+  /** Finds the memory. For work that `onlyLaunches`, a caller that enqueues the result needs no `start`. */
+  kernelLaunches(waitList: EventHandle[], events: EventHandle[]): KernelLaunch[] {
+    const { program, steps } = this.dispatch;
+    const record = this.channel?.open(waitList, events);
+    const args = this.dispatch.args.map((argument) => this.resolve(argument, record));
+    return steps.map(({ entry, geometry: { globalSize, localSize } }) => ({
+      kernel: program.kernel(entry),
+      globalSize,
+      localSize,
+      args,
+    }));
   }
 
   conclude(failed: boolean): void {

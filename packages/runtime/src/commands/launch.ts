@@ -21,17 +21,13 @@ import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
 import type { Access } from '../memory/coherence';
 import { overlap, refuseIfMisaligned, regionOf } from '../memory/regions';
+import { residentRegion } from '../memory/residence';
 import type { Region } from '../memory/storage';
 import { openLog, type KernelLog } from './kernel-log';
 import { inputArgument, type LaunchArgument } from './launch-arguments';
-import { Launch, type LaunchQueue } from './launch-work';
+import { Launch, type ArrayUse, type LaunchQueue } from './launch-work';
 import type { Plan, Requirement } from './plan';
 import { NO_WORK } from './transfers';
-
-interface ArrayUse {
-  readonly access: ArrayAccess;
-  readonly region: Region | Requirement;
-}
 
 /** `requirements` are the command group's accessors. Other arrays get the access that the kernel makes. */
 export function planLaunch(
@@ -51,7 +47,7 @@ export function planBoundLaunch(
   const { request } = kernel;
   const { checks } = device;
   if (checks?.on.freeVariables) refuseChangedFreeVariables(kernel);
-  const uses = usesOf(kernel);
+  const uses = usesOf(kernel, device);
   for (const { access, region } of uses) checkUse(access.array.name, region, requirements, device);
   const aliasing = aliasingOf(uses);
   const { image, geometry } = kernel.compile(aliasing);
@@ -97,6 +93,7 @@ export function planBoundLaunch(
     ),
     faults: faultSourceOf(image, kernel),
     checker: checks && checkerFor(checks, kernel, image, accesses),
+    origin: { kernel, requirements, image, uses, accesses },
   });
   return { work, accesses, prerequisites: work.prerequisites, onSettled: log?.print };
 }
@@ -107,14 +104,14 @@ export function explainLaunch(
   device: Device,
 ): KernelFacts & { source: string } {
   const kernel = device.compiler.bind(request);
-  const { source } = kernel.compile(aliasingOf(usesOf(kernel))).image;
+  const { source } = kernel.compile(aliasingOf(usesOf(kernel, device))).image;
   return { ...kernel.explain(), source };
 }
 
-function usesOf(kernel: BoundKernel): ArrayUse[] {
+function usesOf(kernel: BoundKernel, device: Device): ArrayUse[] {
   return kernel.accesses.map((access) => ({
     access,
-    region: regionOf(kernel.values[access.array.slot!] as object),
+    region: residentRegion(regionOf(kernel.values[access.array.slot!] as object), device),
   }));
 }
 

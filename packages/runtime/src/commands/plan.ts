@@ -25,6 +25,8 @@ export interface Plan {
   readonly accesses: readonly Access[];
   /** The runtime's own commands that must come first. */
   readonly prerequisites?: readonly Command[];
+  /** A command that must come first, and whose failure is not this one's. */
+  readonly follows?: Command;
   /** Called before anything that awaits the command. */
   readonly onSettled?: () => void;
 }
@@ -39,33 +41,48 @@ export function submitPlan(
   previous?: Command,
 ): Command {
   const { work, accesses, prerequisites = [] } = plan;
-  const storages = accesses.map(({ storage }) => storage);
-  const unuse = (): void => storages.forEach((storage) => storage.unuse());
-  storages.forEach(refuseIfRetired);
-  for (const storage of storages) storage.use();
+  for (const { storage } of accesses) refuseIfRetired(storage);
+  for (const { storage } of accesses) storage.use();
   try {
     for (const access of accesses) {
       allocate(access, work.device);
       if (access.needsContents) access.storage.spread?.bringHome(access);
     }
   } catch (error) {
-    unuse();
+    unuse(accesses);
     throw error;
   }
   const command = new Command(work, false, profiling);
   if (previous) command.dependOn(previous, 'queue');
   for (const dependency of after) command.dependOn(dependency, 'data');
-  for (const access of accesses) if (access.writes) access.storage.spread?.outdate(access);
-  track(command, accesses);
+  if (plan.follows) command.dependOn(plan.follows, 'order');
+  takeOver(command, accesses);
   for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
-  if (storages.some(({ borrowed }) => borrowed)) borrowedBy.set(command, accesses);
-  command.whenSettled(() => {
-    borrowedBy.delete(command);
-    unuse();
-  });
   if (plan.onSettled) command.whenSettled(plan.onSettled);
   schedule(command);
   return command;
+}
+
+/** For the last command submitted. The memory is allocated, and the contents are where they are needed. */
+export function addAccesses(command: Command, accesses: readonly Access[]): void {
+  for (const { storage } of accesses) storage.use();
+  takeOver(command, accesses);
+}
+
+/** The storages are in use already, and stay so until the command settles. */
+function takeOver(command: Command, accesses: readonly Access[]): void {
+  for (const access of accesses) if (access.writes) access.storage.spread?.outdate(access);
+  track(command, accesses);
+  const borrows = accesses.some(({ storage }) => storage.borrowed);
+  if (borrows) borrowedBy.set(command, borrowedBy.get(command)?.concat(accesses) ?? accesses);
+  command.whenSettled(() => {
+    if (borrows) borrowedBy.delete(command);
+    unuse(accesses);
+  });
+}
+
+function unuse(accesses: readonly Access[]): void {
+  for (const { storage } of accesses) storage.unuse();
 }
 
 export function refuseIfRetired({ retiredAs }: Storage): void {

@@ -136,6 +136,14 @@ export class Command {
   }
 }
 
+/** A command that never joins the graph, and fails whatever waits for it. */
+export function refusedCommand(error: unknown): Command {
+  const command = new Command(undefined);
+  command.failure = new Failure(error);
+  command.markSettled();
+  return command;
+}
+
 /** Whether the edge stops blocking as soon as `from` has reached its adapter. */
 export function passesOnEnqueue({ from, to, kind }: Edge): boolean {
   if (kind === 'gate') return true;

@@ -16,6 +16,10 @@ export function hasPendingCommands(): boolean {
   return settled < submitted;
 }
 
+export function submissionsSoFar(): number {
+  return submitted;
+}
+
 /** Adds a command whose dependencies are all declared. It starts now if nothing blocks it. */
 export function schedule(command: Command): void {
   command.sequence = ++submitted;
@@ -39,6 +43,13 @@ export function end(command: Command, ...error: [unknown?]): void {
   if (command.ended) return;
   command.ended = true;
   if (error.length > 0) fail(command, error[0]);
+  advance(command);
+}
+
+/** For a started command that was given more events. It then ends with the last of them. */
+export function watchLastEvent(command: Command): void {
+  if (command.ended) return;
+  watch(command, command.lastEvent!);
   advance(command);
 }
 
@@ -99,7 +110,11 @@ function watch(command: Command, event: EventHandle): void {
   try {
     adapter.eventSetCallback({
       event,
-      callback: (error) => (error ? end(command, error) : end(command)),
+      callback(error) {
+        if (event !== command.lastEvent) return;
+        if (error) end(command, error);
+        else end(command);
+      },
     });
   } catch (error) {
     // Its memory cannot be reused while it may still be running.
@@ -121,13 +136,7 @@ function finish(command: Command): void {
   for (const { from, kind } of command.dependencies) command.inheritFailure(from, kind);
   if (command.profile) attempt(command, () => recordProfile(command));
   const enqueued = events.splice(0).concat(work!.epilogue?.splice(0) ?? []);
-  for (const event of enqueued) {
-    // Only the last was watched, and it may complete although an earlier one failed.
-    if (event !== enqueued.at(-1) && !command.failure) {
-      attempt(command, () => work!.device!.adapter.eventGetInfo({ event }));
-    }
-    attempt(command, () => work!.device!.adapter.eventRelease({ event }));
-  }
+  if (enqueued.length > 0) releaseEvents(command, enqueued);
   if (work!.conclude) attempt(command, () => work!.conclude!(command.failure !== undefined));
   const remainder = work!.cleanUp?.();
   if (remainder) {
@@ -140,6 +149,24 @@ function finish(command: Command): void {
   for (const edge of command.dependents) {
     if (edge.blocks) unblock(edge);
     if (edge.kind !== 'gate' && --edge.to.unfinished === 0) toAdvance.push(edge.to);
+  }
+}
+
+function releaseEvents(command: Command, events: readonly EventHandle[]): void {
+  const { adapter } = command.work!.device!;
+  for (let k = 0; k < events.length; k++) {
+    const params = { event: events[k] };
+    try {
+      // Only the last was watched, and it may complete although an earlier one failed.
+      if (k < events.length - 1 && !command.failure) adapter.eventGetInfo(params);
+    } catch (error) {
+      fail(command, error);
+    }
+    try {
+      adapter.eventRelease(params);
+    } catch (error) {
+      fail(command, error);
+    }
   }
 }
 

@@ -55,7 +55,12 @@ export function track(command: Command, accesses: readonly Access[]): void {
     }
   }
   const lent = touched.filter(({ storage, writes }) => storage.borrowed && writes);
-  if (lent.length > 0) command.onDone = () => lent.forEach((access) => writeBack(command, access));
+  if (lent.length === 0) return;
+  const { onDone: earlier } = command;
+  command.onDone = () => {
+    earlier?.();
+    for (const access of lent) writeBack(command, access);
+  };
 }
 
 /** Once no command is using the user's own bytes, the host may have changed them. */

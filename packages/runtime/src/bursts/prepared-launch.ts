@@ -1,0 +1,82 @@
+import type { Scalar } from '@tsycl/compiler';
+import type { KernelArgument, Params } from '@tsycl/ur';
+import { Launch, needsOwnMemory, type Origin } from '../commands/launch-work';
+import type { Placement } from '../commands/plan';
+import type { Command } from '../graph/command';
+import type { Access } from '../memory/coherence';
+import { regionOf } from '../memory/regions';
+import { residenceOf } from '../memory/residence';
+
+/** A launch that was submitted once, in the form that the adapter takes. */
+export class PreparedLaunch {
+  /** The command that its accesses were last added to. */
+  trackedBy: Command;
+  readonly accesses: readonly Access[];
+  params: Params<'enqueueKernelLaunch'>;
+  /** Unset if the code fits only the scalars that it has. */
+  private readonly serves?: (argument: number, value: Scalar) => boolean;
+  /** For each of the kernel's own arguments, its place among the adapter's, or -1. */
+  private readonly places: readonly number[];
+  private readonly arrays: readonly object[];
+
+  /** Only for a launch that needs nothing of the host, and whose memory stays where it is. */
+  static of(command: Command, queue: Placement): PreparedLaunch | undefined {
+    const { work } = command;
+    if (!(work instanceof Launch) || !work.onlyLaunches || needsOwnMemory(work.dispatch)) return;
+    const { origin, steps } = work.dispatch;
+    const stays = origin?.accesses.every(
+      ({ storage: { borrowed, options, spread } }) =>
+        !spread && (!borrowed || options.usm?.platform === queue.device.platform),
+    );
+    if (!stays || steps.length > 1 || command.events.length === 0 || command.failure) return;
+    return new PreparedLaunch(command, work, origin!, queue);
+  }
+
+  private constructor(
+    command: Command,
+    work: Launch,
+    private readonly origin: Origin,
+    private readonly queue: Placement,
+  ) {
+    const { kernel, image, uses } = origin;
+    const [launch] = work.kernelLaunches([], []);
+    this.params = { queue: queue.handle, waitList: [], ...launch };
+    this.trackedBy = command;
+    this.accesses = origin.accesses;
+    this.places = kernel.argumentSlots.map((slot) =>
+      image.parameters.findIndex((parameter) => {
+        const input = parameter.kind === 'input' ? parameter.variable.input : undefined;
+        return input?.kind === 'captured' && input.slot === slot;
+      }),
+    );
+    this.arrays = uses.map(({ access }) => kernel.values[access.array.slot!] as object);
+  }
+
+  /** Whether its arrays still stand for the same memory. */
+  get isCurrent(): boolean {
+    const { arrays, origin } = this;
+    for (let k = 0; k < arrays.length; k++) {
+      const { region } = origin.uses[k];
+      if (region.storage.retiredAs) return false;
+      const moved = ArrayBuffer.isView(arrays[k])
+        ? !region.storage.borrowed || residenceOf(region, this.queue.device)
+        : regionOf(arrays[k]) !== region;
+      if (moved) return false;
+    }
+    return true;
+  }
+
+  /** Gives one of the kernel's arguments another value, if the same code serves for that. */
+  setScalar(argument: number, value: Scalar): boolean {
+    if (!this.serves?.(argument, value)) return false;
+    const place = this.places[argument];
+    if (place < 0) return true;
+    // An adapter's layers may keep what they were given.
+    const { queue, waitList, kernel, globalSize, localSize } = this.params;
+    const args = this.params.args.slice();
+    const { type } = args[place] as KernelArgument & { kind: 'value' };
+    args[place] = { kind: 'value', type, value: typeof value === 'boolean' ? +value : value };
+    this.params = { queue, waitList, kernel, globalSize, localSize, args };
+    return true;
+  }
+}

@@ -1,0 +1,29 @@
+import type { Access } from '../memory/coherence';
+import type { Storage } from '../memory/storage';
+
+/** What commands on one device need and change, if they run in this order as one command. */
+export function mergeAccesses(accesses: readonly (readonly Access[])[]): Access[] {
+  const byStorage = new Map<Storage, Map<string, Access>>();
+  const overwritten = new Map<Storage, Access[]>();
+  for (const ofCommand of accesses) {
+    const news = ofCommand.filter(
+      ({ storage, start, end }) =>
+        !overwritten.get(storage)?.some((done) => done.start <= start && end <= done.end),
+    );
+    for (const access of news) {
+      const { storage, start, end } = access;
+      if (!byStorage.has(storage)) byStorage.set(storage, new Map());
+      const [ranges, key] = [byStorage.get(storage)!, `${start} ${end}`];
+      const earlier = ranges.get(key) ?? access;
+      ranges.set(key, {
+        ...access,
+        needsContents: earlier.needsContents || access.needsContents,
+        writes: earlier.writes || access.writes,
+      });
+      if (access.needsContents) continue;
+      if (!overwritten.has(storage)) overwritten.set(storage, []);
+      overwritten.get(storage)!.push(access);
+    }
+  }
+  return [...byStorage.values()].flatMap((ranges) => [...ranges.values()]);
+}
