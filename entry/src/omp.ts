@@ -1,0 +1,2 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+export * from '@tsycl/omp';
