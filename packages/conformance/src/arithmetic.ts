@@ -1,7 +1,7 @@
 import * as sycl from '@tsycl/sycl';
 import { agrees, noise, pairs, same, sequence, type Suite } from './suite';
 
-const INTEGERS = [0, 1, -1, 2, 7, -7, 12, 31, 32, 33, 77, 255, -3e6, -4e6, 2 ** 31 - 1, -(2 ** 31)];
+const INTEGERS = [0, 1, -1, 2, 6, 7, -7, 12, 31, 32, 33, 77, 255, -3e6, -4e6, 2 ** 31 - 1, -(2 ** 31)];
 const REALS = [
   0,
   -0,
@@ -92,7 +92,7 @@ export const arithmetic: Suite = (test) => {
       return agrees(
         q,
         a.length,
-        { a, b, out: new Float64Array(a.length * 18) },
+        { a, b, out: new Float64Array(a.length * 19) },
         ({ a, b, out }) =>
           (i) => {
             const [x, y] = [a[i], b[i]];
@@ -114,9 +114,10 @@ export const arithmetic: Suite = (test) => {
               x >>> 0,
               x ? 1 : 0,
               x || y,
-              Math.PI * (1 + 1e-12),
+              Math.PI,
+              1 + 1e-12,
             ];
-            for (let k = 0; k < 18; k++) out[i * 18 + k] = results[k];
+            for (let k = 0; k < 19; k++) out[i * 19 + k] = results[k];
           },
       );
     },

@@ -31,10 +31,12 @@ export function vec4(x: number, y: number, z: number, w: number): Vec4 {
 type Like<V> = V extends Vec4 ? Vec4 : V extends Vec3 ? Vec3 : Vec2;
 
 function zip<V extends AnyVector>(a: V, b: V, f: (a: number, b: number) => number): Like<V> {
-  const xy = { x: f(a.x, b.x), y: f(a.y, b.y) };
-  if (a.z === undefined) return xy as Like<V>;
-  const xyz = { ...xy, z: f(a.z, b.z!) };
-  return (a.w === undefined ? xyz : { ...xyz, w: f(a.w, b.w!) }) as Like<V>;
+  // A spread would be shorter, but is very slow on the host.
+  const x = f(a.x, b.x);
+  const y = f(a.y, b.y);
+  if (a.z === undefined) return { x, y } as Like<V>;
+  const z = f(a.z, b.z!);
+  return (a.w === undefined ? { x, y, z } : { x, y, z, w: f(a.w, b.w!) }) as Like<V>;
 }
 
 function dot<V extends Vec2>(a: V, b: V): number {
