@@ -163,8 +163,9 @@ describe('divergent barriers', () => {
     expect(report).toContain(`${at('waits for ever')}: only some work-items of a group reached`);
     expect(report).toMatch(/\[8\] waits here[^]*\[11\] has left the kernel/);
     await inGroups(inOrder, (item, tile) => {
- tile[item.localId()] = 1;
- item.barrier(); });
+      tile[item.localId()] = 1;
+      item.barrier();
+    });
   });
 
   test('items at different barriers are both placed', async () => {

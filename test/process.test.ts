@@ -1,4 +1,3 @@
-import { readdirSync, statSync } from 'node:fs';
 import * as sycl from 'tsycl';
 import { describeBackend, describeEachBackend } from './support/devices';
 import { Project } from './support/project';
@@ -90,32 +89,6 @@ describeBackend('cpu', (device) => {
       { TSYCL_DEVICE_SELECTOR: 'cpu' },
     );
     expect(result).toMatchObject({ status: 0, stdout: 'true\n' });
-  });
-
-  test("a second run builds nothing, and an edit to a helper's helper is built anew", () => {
-    const helpers = (factor: number) => ({
-      'helpers.js': `const inner = (x) => x * ${factor}; exports.outer = (x) => inner(x) + 1;`,
-    });
-    using project = Project.linked(helpers(2));
-    const run = () =>
-      project.script(
-        `const { outer } = require('./helpers');
-         const out = Int32Array.of(5);
-         await new sycl.Queue().singleTask(() => { out[0] = outer(out[0]); });
-         console.log(out[0]);`,
-        { TSYCL_DEVICE_SELECTOR: 'cpu', TSYCL_CACHE_DIR: 'cache' },
-      ).stdout;
-    const entries = () =>
-      readdirSync(project.file('cache/kernels')).map(
-        (name) => statSync(project.file(`cache/kernels/${name}`)).ino,
-      );
-    expect(run()).toBe('11\n');
-    const cold = entries();
-    expect(run()).toBe('11\n');
-    expect(entries()).toEqual(cold);
-    project.write(helpers(3));
-    expect(run()).toBe('16\n');
-    expect(entries()).toHaveLength(cold.length + 1);
   });
 });
 

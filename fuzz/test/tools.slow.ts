@@ -24,7 +24,7 @@ const MODULES: Record<string, string> = {
     import { vec3 } from 'tsycl';
     import clamp, { divide, limits, Mode, WEIGHTS } from './shapes';
     const enum Step { Long = 5 }
-    export const create = (input: Int32Array, out: Float64Array) => (i: number): void => {
+    export const create = (input: Int32Array, out: Float32Array) => (i: number): void => {
       let total = 0.0, found = false;
       const [quotient, rest] = divide(input[i]!);
       outer: for (const weight of WEIGHTS) {
@@ -44,7 +44,7 @@ const MODULES: Record<string, string> = {
     };`,
 };
 
-type Create = (input: Int32Array, out: Float64Array) => (i: number) => void;
+type Create = (input: Int32Array, out: Float32Array) => (i: number) => void;
 
 function load(name: string, tool: string): object {
   if (name === 'tsycl') return sycl;
@@ -59,7 +59,7 @@ function kernelAfter(tool: string): Create {
 }
 
 const input = Int32Array.from({ length: 30 }, (_, i) => i * i * 7 - 900);
-const expected = new Float64Array(input.length);
+const expected = new Float32Array(input.length);
 const onHost = kernelAfter('tsc')(input, expected);
 input.forEach((_, i) => onHost(i));
 
@@ -79,7 +79,7 @@ describe.each(Object.keys(TOOLS))('after %s', (tool) => {
     const queue = (): sycl.Queue => new sycl.Queue({ device });
 
     test('a kernel of two TypeScript modules gives the same result', async () => {
-      const out = new Float64Array(input.length);
+      const out = new Float32Array(input.length);
       await queue().parallelFor(out.length, create(input, out));
       expect(out).toEqual(expected);
     });
