@@ -7,6 +7,7 @@ import type { FaultPolicy } from './faults/report';
 import { poll, settleNow } from './graph/blocking-wait';
 import type { Command } from './graph/command';
 import type { AsyncHandler, Failure } from './graph/failure';
+import { tracer } from './trace/tracer';
 
 /** A program that never yields to the event loop still has finished commands retired this often. */
 const SUBMISSIONS_PER_POLL = 256;
@@ -42,11 +43,11 @@ export class CommandQueue implements Placement {
     collected.register(this, { device, handle: this.handle });
   }
 
-  /** Checks and stand-ins are a matter of each launch, as profiles are. */
+  /** Checks and stand-ins are a matter of each launch, as profiles and traces are. */
   get allowsStreaks(): boolean {
     const { device, settings } = this;
     const watched = device.checks || device.adapter.deviceSelectBinary || settings.profiling;
-    return settings.inOrder && !watched;
+    return settings.inOrder && !watched && !tracer;
   }
 
   /** Called once, and only if the queue `allowsStreaks`. */

@@ -24,7 +24,7 @@ export { refuseIfRetired, submitPlan, type Plan, type Requirement } from './comm
 export { NO_WORK } from './commands/transfers';
 export { createContainer, Runtime, SERVICES } from './composition-root';
 export type { CheckSettings } from './checks/settings';
-export type { Settings } from './config/config';
+export { loadConfig, type Settings } from './config/config';
 export { configure, currentRuntime } from './current-runtime';
 export type { Device, Platform } from './devices/device';
 export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
@@ -44,3 +44,5 @@ export { Storage, type Region, type Spread } from './memory/storage';
 export { allocateHostVisible, allocateOnDevice } from './memory/usm';
 export { RecordedCommand, type Planner } from './replay/recorded-command';
 export { Replay } from './replay/replay';
+export { TRACE_MARK, type ActivityKind, type TracedArguments } from './trace/activity';
+export { tracer } from './trace/tracer';

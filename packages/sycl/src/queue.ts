@@ -1,5 +1,12 @@
 import type { Precision } from '@tsycl/compiler';
-import { CommandQueue, currentRuntime, withUserErrors, type AsyncHandler } from '@tsycl/runtime';
+import {
+  CommandQueue,
+  currentRuntime,
+  tracer,
+  withUserErrors,
+  type AsyncHandler,
+  type Command,
+} from '@tsycl/runtime';
 import type { NativeHandle } from '@tsycl/ur';
 import { checkOptions, ensure, PRECISIONS, refuseExtraArguments, show } from './checks';
 import { Context, defaultContext } from './context';
@@ -123,9 +130,8 @@ export class Queue implements AsyncDisposable {
       typeof commandGroup === 'function',
       () => `submit() takes a function, not ${show(commandGroup)}.`,
     );
-    return new Event(
-      withUserErrors(() => new Handler(this.#state).submit(commandGroup, this.recording)),
-    );
+    const submit = (): Command => new Handler(this.#state).submit(commandGroup, this.recording);
+    return new Event(withUserErrors(tracer ? () => tracer!.submission(submit) : submit));
   }
 
   /** Runs the kernel once for each index of the range. */

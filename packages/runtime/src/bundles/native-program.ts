@@ -1,6 +1,7 @@
 import type { KernelHandle, NativeHandle, ProgramHandle } from '@tsycl/ur';
 import type { KernelSource } from '../commands/launch-work';
 import type { Device } from '../devices/device';
+import { tracer } from '../trace/tracer';
 
 /** A program that a bundle brought, which lasts as long as anything refers to it. */
 export class NativeProgram implements KernelSource {
@@ -31,11 +32,14 @@ export class NativeProgram implements KernelSource {
         ? device.require('programCompile', 'compile source without linking it')
         : adapter.programBuild.bind(adapter);
     const program = adapter.programCreateWithIL({ context, device: handle, source, foreign });
+    const endInTrace = tracer?.blockingBuild(`${step} source`);
     try {
       run({ program, options });
     } catch (error) {
       adapter.programRelease({ program });
       throw error;
+    } finally {
+      endInTrace?.();
     }
     return new NativeProgram(device, program, source);
   }

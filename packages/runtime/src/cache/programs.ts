@@ -4,6 +4,7 @@ import type { Device } from '../devices/device';
 import { settleNow } from '../graph/blocking-wait';
 import { Command, type Work } from '../graph/command';
 import { schedule } from '../graph/scheduler';
+import type { Activity } from '../trace/activity';
 
 /** What building an image takes. */
 type Code = Pick<Image, 'source' | 'entry' | 'finish'>;
@@ -13,6 +14,7 @@ export class Program implements Work {
   readonly build: Command = new Command(this);
   private readonly kernels = new Map<string, KernelHandle>();
   private handle?: ProgramHandle;
+  private wasCached = false;
   private readonly key: string;
 
   constructor(
@@ -40,7 +42,7 @@ export class Program implements Work {
   }
 
   start(): Promise<void> | void {
-    if (this.loadFromCache()) return;
+    if ((this.wasCached = this.loadFromCache())) return;
     const { adapter } = this.owner;
     if (this.blocking || !adapter.programBuildAsync) return this.finishNow();
     const program = this.create();
@@ -63,6 +65,10 @@ export class Program implements Work {
       throw error;
     }
     this.adopt(program);
+  }
+
+  describe(): Activity {
+    return { kind: 'build', name: `${this.wasCached ? 'load' : 'build'} ${this.image.entry}` };
   }
 
   release(): void {

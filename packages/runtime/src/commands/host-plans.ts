@@ -31,7 +31,11 @@ export function planHostTask(
     .filter(({ storage }) => !storage.retiredAs)
     .map((region): Requirement => ({ ...region, writes: true, discards: false }));
   return {
-    work: { needsEventLoop: true, start: () => setImmediate().then(run) },
+    work: {
+      needsEventLoop: true,
+      start: () => setImmediate().then(run),
+      describe: () => ({ kind: 'hostTask', name: task }),
+    },
     accesses: accessesOnHost([...requirements, ...arrays]),
   };
 }
@@ -84,7 +88,11 @@ export function planHostAccess(
   onReady: (release: () => void) => void,
 ): Plan {
   return {
-    work: { needsEventLoop: true, start: () => new Promise((release) => onReady(release)) },
+    work: {
+      needsEventLoop: true,
+      start: () => new Promise((release) => onReady(release)),
+      describe: () => ({ kind: 'hostAccess' }),
+    },
     accesses: accessesOnHost([requirement]),
   };
 }

@@ -8,6 +8,7 @@ import type { Command, Work } from '../graph/command';
 import type { Access } from '../memory/coherence';
 import type { Block } from '../memory/pool';
 import type { Region } from '../memory/storage';
+import type { Activity, TracedUse } from '../trace/activity';
 import type { LaunchArgument } from './launch-arguments';
 import type { Placement, Requirement } from './plan';
 
@@ -45,6 +46,24 @@ export interface Dispatch {
   readonly faults?: FaultSource;
   readonly checker?: LaunchChecker;
   readonly origin?: Origin;
+  /** Of a kernel that has no function. */
+  readonly native?: { readonly name: string; readonly accesses: readonly Access[] };
+}
+
+export function tracedUses({ origin, native }: Dispatch): TracedUse[] {
+  if (!origin) {
+    return (native?.accesses ?? []).map((region) => ({
+      region,
+      reads: region.needsContents,
+      writes: region.writes,
+    }));
+  }
+  return origin.uses.map(({ access: { array, reads, writes }, region }) => ({
+    name: array.name,
+    region,
+    reads,
+    writes,
+  }));
 }
 
 /** Whether each launch of it gets memory that no other pending launch has. */
@@ -116,6 +135,13 @@ export class Launch implements Work {
 
   cleanUp(): Work | void {
     return this.channel?.close();
+  }
+
+  describe(): Activity {
+    const { dispatch, queue } = this;
+    const request = dispatch.origin?.kernel.request;
+    const name = request?.name?.text ?? request?.fn ?? dispatch.native?.name;
+    return { kind: 'kernel', name, queue: queue.handle, uses: tracedUses(dispatch) };
   }
 
   private resolve(argument: LaunchArgument, record?: KernelArgument): KernelArgument {

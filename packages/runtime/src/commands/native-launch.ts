@@ -74,7 +74,8 @@ export function planNativeLaunch(
   for (const each of requirements) if (unused.has(each)) add(each, each.writes, false);
   if (empty) return { work: NO_WORK, accesses };
   const steps = [{ entry: kernel.entry, geometry: geometry() }];
-  const work = new Launch(queue, { program: kernel.program, steps, args, faults });
+  const native = { name: kernel.name, accesses };
+  const work = new Launch(queue, { program: kernel.program, steps, args, faults, native });
   return { work, accesses, prerequisites: work.prerequisites };
 }
 

@@ -3,9 +3,19 @@ import { fillBytes, type QueueHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
 import type { Work } from '../graph/command';
 import type { Region } from '../memory/storage';
+import type { Activity } from '../trace/activity';
 
 function hostBytes({ storage, start, end }: Region): Uint8Array {
   return storage.hostBytes(start, end);
+}
+
+function moving(
+  kind: Activity['kind'],
+  array: Region,
+  otherEnd?: Region,
+  queue?: QueueHandle,
+): Activity {
+  return { kind, queue, array, otherEnd, bytes: array.end - array.start };
 }
 
 /** From `source` on the device to `target` on the host. */
@@ -18,6 +28,7 @@ export function readWork(device: Device, queue: QueueHandle, source: Region, tar
       const params = { queue, waitList, memory, offset: source.start, target: hostBytes(target) };
       events.push(device.adapter.enqueueMemBufferRead(params));
     },
+    describe: () => moving('download', target, source, queue),
   };
 }
 
@@ -36,6 +47,7 @@ export function writeWork(
       const params = { queue, waitList, memory, offset: target.start, source: hostBytes(source) };
       events.push(device.adapter.enqueueMemBufferWrite(params));
     },
+    describe: () => moving('upload', source, target, queue),
   };
 }
 
@@ -54,6 +66,7 @@ export function copyWork(device: Device, queue: QueueHandle, source: Region, tar
       });
       events.push(event);
     },
+    describe: () => moving('copy', target, undefined, queue),
   };
 }
 
@@ -77,15 +90,22 @@ export function fillWork(
       };
       events.push(device.adapter.enqueueMemBufferFill(params));
     },
+    describe: () => moving('fill', target, undefined, queue),
   };
 }
 
 export function hostCopyWork(source: Region, target: Region): Work {
-  return { start: () => hostBytes(target).set(hostBytes(source)) };
+  return {
+    start: () => hostBytes(target).set(hostBytes(source)),
+    describe: () => moving('copy', target),
+  };
 }
 
 export function hostFillWork(target: Region, pattern: Uint8Array): Work {
-  return { start: () => fillBytes(hostBytes(target), pattern) };
+  return {
+    start: () => fillBytes(hostBytes(target), pattern),
+    describe: () => moving('fill', target),
+  };
 }
 
 export const NO_WORK: Work = { start() {} };
@@ -98,6 +118,10 @@ export function allOf(pieces: readonly Work[]): Work {
     start(waitList, events) {
       for (const piece of pieces)
         piece.start(events.length > 0 ? events.slice(-1) : waitList, events);
+    },
+    describe() {
+      const parts = pieces.map((piece) => piece.describe!());
+      return { ...parts[0], bytes: parts.reduce((sum, { bytes }) => sum + bytes!, 0) };
     },
   };
 }

@@ -19,6 +19,7 @@ import type { Checks } from '../checks/settings';
 import { SyclError } from '../errors';
 import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
+import { tracer } from '../trace/tracer';
 
 const collected = new FinalizationRegistry<() => void>((release) => release());
 
@@ -144,7 +145,7 @@ export class Device {
 
   /** For the transfers that the runtime adds, so that they wait behind no user's kernel. */
   get transferQueue(): QueueHandle {
-    return (this.transferQueueHandle ??= this.createQueue(true, false));
+    return (this.transferQueueHandle ??= this.createQueue(true, false, 'transfers'));
   }
 
   has(aspect: Aspect): boolean {
@@ -161,7 +162,10 @@ export class Device {
     );
   }
 
-  createQueue(inOrder: boolean, profiling: boolean): QueueHandle {
+  /** A trace calls it `name`, and needs its profiles whatever the user `asked`. */
+  createQueue(inOrder: boolean, asked: boolean, name?: string): QueueHandle {
+    tracer?.open();
+    const profiling = asked || (tracer !== undefined && this.has('queueProfiling'));
     const queue = this.adapter.queueCreate({
       context: this.context,
       device: this.handle,
@@ -169,6 +173,7 @@ export class Device {
       profiling,
     });
     this.queues.add(queue);
+    tracer?.addQueue(this, queue, profiling, name);
     return queue;
   }
 
@@ -176,6 +181,7 @@ export class Device {
     const adopt = this.require('queueCreateWithNativeHandle', 'adopt a native queue');
     const queue = adopt({ context: this.context, device: this.handle, native });
     this.queues.add(queue);
+    tracer?.addQueue(this, queue, false);
     return queue;
   }
 

@@ -1,5 +1,7 @@
 import type { EventHandle, EventProfile } from '@tsycl/ur';
 import type { Device } from '../devices/device';
+import type { Activity } from '../trace/activity';
+import { tracer } from '../trace/tracer';
 import { deliveriesSoFar, Failure } from './failure';
 
 /** What a command does. */
@@ -23,6 +25,8 @@ export interface Work {
   conclude?(failed: boolean): void;
   /** Called after `conclude`. The command settles once the work that this returns is done. */
   cleanUp?(): Work | void;
+  /** Called only for a trace. */
+  describe?(): Activity;
 }
 
 export enum State {
@@ -88,6 +92,7 @@ export class Command {
 
   /** Only before the command is scheduled. */
   dependOn(from: Command, kind: EdgeKind): void {
+    if (kind !== 'gate') tracer?.dependency(from, this);
     if (from.state >= State.Done) this.inheritFailure(from, kind);
     if (from.state === State.Settled || from === this) return;
     const previous = from.dependents.at(-1);

@@ -2,6 +2,7 @@
 import { performance } from 'node:perf_hooks';
 import { Fifo, type EventHandle } from '@tsycl/ur';
 import { toUserError } from '../errors';
+import { tracer } from '../trace/tracer';
 import { Command, passesOnEnqueue, State, type Edge } from './command';
 import { watchForDeadlock } from './deadlocks';
 import { Failure } from './failure';
@@ -24,11 +25,13 @@ export function submissionsSoFar(): number {
 export function schedule(command: Command): void {
   command.sequence = ++submitted;
   if (command.profiling) command.profile = { submit: hostNanoseconds(), start: 0, end: 0 };
+  tracer?.scheduled(command);
   advance(command);
 }
 
 /** Keeps a command that is done from settling until `transfer` is done too. */
 export function awaitWriteBack(command: Command, transfer: Command): void {
+  tracer?.dependency(command, transfer);
   command.writeBacks.push(transfer);
   command.unsettled++;
   transfer.whenSettled(() => {
@@ -86,12 +89,14 @@ function start(command: Command): void {
   }
   if (command.profile) command.profile = { ...command.profile, start: hostNanoseconds() };
   let running: Promise<void> | void = undefined;
+  tracer?.starting(command);
   try {
     if (!command.failure) running = work!.start(waitList, events);
     command.ran = !command.failure;
   } catch (error) {
     fail(command, error);
   }
+  tracer?.started(command);
   if (running) {
     if (work!.needsEventLoop) watchForDeadlock(command, end);
     running.then(
@@ -135,9 +140,11 @@ function finish(command: Command): void {
   // A dependency's failure is the cause of whatever this command then did wrong.
   for (const { from, kind } of command.dependencies) command.inheritFailure(from, kind);
   if (command.profile) attempt(command, () => recordProfile(command));
+  tracer?.ended(command);
   const enqueued = events.splice(0).concat(work!.epilogue?.splice(0) ?? []);
   if (enqueued.length > 0) releaseEvents(command, enqueued);
   if (work!.conclude) attempt(command, () => work!.conclude!(command.failure !== undefined));
+  tracer?.done(command);
   const remainder = work!.cleanUp?.();
   if (remainder) {
     const cleanUp = new Command(remainder);

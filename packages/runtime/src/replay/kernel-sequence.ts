@@ -1,10 +1,17 @@
 import type { EventHandle, MemoryHandle } from '@tsycl/ur';
-import { Launch, needsOwnMemory, type Dispatch, type LaunchQueue } from '../commands/launch-work';
+import {
+  Launch,
+  needsOwnMemory,
+  tracedUses,
+  type Dispatch,
+  type LaunchQueue,
+} from '../commands/launch-work';
 import type { Plan } from '../commands/plan';
 import type { Device } from '../devices/device';
 import type { Command, Work } from '../graph/command';
 import type { Access } from '../memory/coherence';
 import type { Storage } from '../memory/storage';
+import type { Activity } from '../trace/activity';
 import { CommandBuffer } from './command-buffer';
 import { fuseNeighbours } from './fusion';
 import { mergeAccesses } from './merge-accesses';
@@ -134,5 +141,11 @@ class SequenceWork implements Work {
 
   cleanUp(): void {
     for (const launch of this.launches) launch.cleanUp();
+  }
+
+  describe(): Activity {
+    const { dispatches } = this.sequence;
+    const name = `graph of ${dispatches.length} kernel${dispatches.length === 1 ? '' : 's'}`;
+    return { kind: 'kernel', name, queue: this.queue.handle, uses: dispatches.flatMap(tracedUses) };
   }
 }
