@@ -1,22 +1,13 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
+import { nodeFlagsFor } from './loaders';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 /** The longest delay that a timer can hold. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-
-/** What runs TypeScript, the quickest to start first. */
-const LOADERS = {
-  tsx: { module: 'tsx', flags: (path: string) => ['--import', pathToFileURL(path).href] },
-  'ts-node': {
-    module: 'ts-node/register/transpile-only',
-    flags: (path: string) => ['--require', path],
-  },
-};
 
 export interface ForkOptions {
   args?: readonly string[];
@@ -51,7 +42,7 @@ export async function runForked(
     throw new RangeError(`timeoutMs must be from 1 to ${MAX_TIMEOUT_MS}, not ${timeoutMs}.`);
   }
   const script = findScript(typeof file === 'string' ? file : fileURLToPath(file), cwd);
-  const flags = /\.[cm]?tsx?$/.test(script) ? typeScriptFlags(script, loader) : [];
+  const flags = nodeFlagsFor(script, 'runForked()', loader);
   const [command, ...rest] = withoutCoreFile([process.execPath, ...flags, script, ...args]);
   const child = spawn(command, rest, {
     cwd,
@@ -93,27 +84,6 @@ function callerDirectory(): string | undefined {
     return isAbsolute(path) ? dirname(path) : undefined;
   } finally {
     Error.prepareStackTrace = prepareStackTrace;
-  }
-}
-
-function typeScriptFlags(script: string, wanted: ForkOptions['loader']): string[] {
-  const loaders = Object.entries(LOADERS).filter(([name]) => name === (wanted ?? name));
-  for (const [, { module, flags }] of loaders) {
-    for (const importer of [script, join(process.cwd(), 'index.js'), __filename]) {
-      const path = resolveFrom(importer, module);
-      if (path) return flags(path);
-    }
-  }
-  throw new Error(
-    `runForked() needs ${wanted ?? 'tsx or ts-node'} to run ${script}. Install it with npm, or give a .js file.`,
-  );
-}
-
-function resolveFrom(importer: string, module: string): string | undefined {
-  try {
-    return createRequire(importer).resolve(module);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,9 +1,12 @@
 /** What the packages that build on the frontend need of it, and users must not rely on. */
 import type { Element, ReductionRequest } from '@tsycl/compiler';
 import type { CommandQueue, Device as RuntimeDevice, Region } from '@tsycl/runtime';
+import { notBuiltYet } from './bundles/built-kernel';
+import type { KernelBundle } from './bundles/kernel-bundle';
 import { ensure, show } from './checks';
 import { Device } from './device';
 import type { Distributor } from './distribution';
+import type { KernelId } from './kernel';
 import type { Queue } from './queue';
 import { Reduction } from './reduction';
 import { DeviceArray, type DeviceMemory } from './usm';
@@ -29,6 +32,14 @@ export function runtimeDeviceOf(device: Device): RuntimeDevice {
 
 export function deviceOfRuntime(device: RuntimeDevice): Device {
   return Device.of(device);
+}
+
+/** What one of the bundle's named kernels was translated to, for its first device. */
+export function generatedSourceOf(bundle: KernelBundle<'executable'>, id: KernelId): string {
+  const part = bundle.contents.named.find(({ kernel }) => kernel.id === id);
+  const ahead = part?.built?.get(bundle.devices[0].native)?.ahead;
+  ensure(ahead, () => notBuiltYet(id.name));
+  return ahead.source;
 }
 
 export function isReduction(value: unknown): value is Reduction {

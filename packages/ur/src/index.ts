@@ -42,7 +42,7 @@ export { ENTRY_POINTS, OPTIONAL_ENTRY_POINTS } from './entry-points';
 export { Fifo } from './fifo';
 export { fillBytes } from './fill';
 export type * from './handles';
-export { BUILT_IN_BACKENDS, DEFAULT_BACKENDS } from './loader';
+export { BUILT_IN_BACKENDS, CHECKING_BACKEND, DEFAULT_BACKENDS } from './loader';
 export { activeOverride, overrideAdapters, type AdapterOverride } from './override';
 export { DeviceSelector } from './selector';
 export { EventPoller, type PolledEvent } from './event-poller';

@@ -14,6 +14,9 @@ const BUILT_IN_MODULES = new Map([
 
 export const BUILT_IN_BACKENDS: readonly string[] = [...BUILT_IN_MODULES.keys()];
 
+/** The one whose device finds races and uninitialised reads. */
+export const CHECKING_BACKEND = 'reference';
+
 /** The adapters tried when the configuration lists none. */
 export const DEFAULT_BACKENDS = BUILT_IN_BACKENDS.filter((backend) => backend !== 'mock');
 

@@ -31,6 +31,10 @@ export class BuiltAhead {
     return kernel && new BuiltAhead(device, kernel);
   }
 
+  get source(): string {
+    return this.image.source;
+  }
+
   toSaved(): SavedProgram {
     const { device, name, entry } = this.native;
     const linkage = linkageOf(this.kernel, this.image);

@@ -11,11 +11,11 @@ const ENTRY_NAME = /^[0-9a-f]{64}\./;
  * the folder or an entry is only a miss, since the binary can always be built again.
  */
 export class DiskCache implements BinaryCache {
-  private readonly directory: string;
+  readonly directory: string;
 
   constructor(
     cacheDir: string,
-    private readonly limits = { bytes: 256 * 2 ** 20, entries: 4096 },
+    readonly limits = { bytes: 256 * 2 ** 20, entries: 4096 },
   ) {
     this.directory = join(cacheDir, 'kernels');
   }
@@ -53,21 +53,40 @@ export class DiskCache implements BinaryCache {
     }
   }
 
+  /** Nothing is loaded from a folder that is not `trusted`. */
+  usage(): { entries: number; bytes: number; trusted: boolean } {
+    const entries = this.entries();
+    const folder = fs.statSync(this.directory, { throwIfNoEntry: false });
+    const bytes = entries.reduce((sum, { stats }) => sum + stats.size, 0);
+    return { entries: entries.length, bytes, trusted: !folder || isPrivate(folder) };
+  }
+
+  /** Deletes the entries and nothing else. Returns how many there were. */
+  clear(): number {
+    const entries = this.entries();
+    for (const { path } of entries) fs.rmSync(path, { force: true });
+    return entries.length;
+  }
+
   private pathOf(key: string): string {
     return join(this.directory, `${digest(key).toString('hex')}.bin`);
   }
 
-  /** Keeps the most recently used entries that fit the limits. */
-  private evict(): void {
-    const entries = fs
+  private entries(): { path: string; stats: fs.Stats }[] {
+    if (!fs.existsSync(this.directory)) return [];
+    return fs
       .readdirSync(this.directory)
       .filter((name) => ENTRY_NAME.test(name))
       .map((name) => join(this.directory, name))
       .flatMap((path) => {
         const stats = fs.statSync(path, { throwIfNoEntry: false });
         return stats ? [{ path, stats }] : [];
-      })
-      .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+      });
+  }
+
+  /** Keeps the most recently used entries that fit the limits. */
+  private evict(): void {
+    const entries = this.entries().sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
     let bytes = 0;
     entries.forEach(({ path, stats }, rank) => {
       bytes += stats.size;
