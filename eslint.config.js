@@ -13,6 +13,7 @@ const LAYERS = {
   'packages/algorithms': ['compiler', 'runtime', 'sycl'],
   'packages/distributed': ['compiler', 'runtime', 'sycl'],
   'packages/mpi': ['ur', 'runtime', 'sycl', 'distributed'],
+  'packages/cli': ['ur', 'runtime', 'sycl', 'mock'],
   'adapters/*': ['ur'],
   mocks: ['ur', 'adapter-reference'],
 };

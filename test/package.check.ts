@@ -83,6 +83,15 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     expect(succeed(project, ['npx', 'ts-node', 'entries.ts']).stdout).toBe('1 function function\n');
   });
 
+  test('tsycl init makes a starter that runs, passes its test and type-checks', () => {
+    succeed(project, ['npx', 'tsycl', 'init', 'starter']);
+    const inStarter = (script: string): string =>
+      succeed(project, ['npm', '--prefix', 'starter', 'run', script]).stdout;
+    expect(inStarter('start')).toContain('y = 1, 3, 5, 7');
+    expect(inStarter('test')).toMatch(/pass 1\b/);
+    inStarter('typecheck');
+  }, 300_000);
+
   test('with no C compiler and no GPU it runs on reference, and says so once', () => {
     const env = { PATH: '', CC: '', CUDA_VISIBLE_DEVICES: '', OCL_ICD_VENDORS: project.path };
     const { stdout, stderr } = succeed(project, [process.execPath, 'main.cjs'], env);
