@@ -21,11 +21,12 @@ export async function check(
   program: Program,
   source = kernelSource(program),
 ): Promise<Failure | undefined> {
-  const { seed, precision } = program;
+  const { precision, hasF64 } = program;
   const create = load<Kernel>(source);
   for (let launch = 0; launch < program.launches; launch++) {
-    const [expected, actual] = [0, 1].map(() => makeInputs(seed, launch, precision));
-    const mustFault = runOracle(program, expected);
+    const [expected, actual] = [0, 1].map(() => makeInputs(program, launch));
+    const { mustFault, metSubnormal } = runOracle(program, expected);
+    if (metSubnormal && !hasF64) continue;
     const failure = (kind: string, detail: string): Failure => ({
       kind,
       detail: `launch ${launch}: ${detail}`,

@@ -30,8 +30,15 @@ export interface Inputs {
   readonly [name: string]: unknown;
 }
 
-export function makeInputs(seed: number, launch: number, precision: Precision): Inputs {
-  const random = new Random(seed, launch + 1);
+export interface Setting {
+  readonly seed: number;
+  readonly precision: Precision;
+  /** A device without the fp64 aspect may also flush subnormal numbers to zero. */
+  readonly hasF64: boolean;
+}
+
+export function makeInputs({ seed, precision, hasF64 }: Setting, launch: number): Inputs {
+  const random = new Random(seed, launch + 1, hasF64);
   const real = (): number => (precision === 'f32' ? Math.fround(random.real()) : random.real());
   const big = (): bigint =>
     (BigInt(random.integer(32)) << BigInt(random.pick([0, 32]))) + BigInt(random.integer(32));

@@ -1,18 +1,29 @@
 /** Runs a generated kernel as plain JavaScript. Nothing here comes from tsycl. */
 import { oracleSource, type Program } from './generator/program';
 import { GROUP_SIZE, type Inputs } from './inputs';
+import { isSubnormal } from './random';
 
 class OutOfBounds extends Error {}
 
-export function load<Kernel>(source: string): (inputs: object) => Kernel {
+export function load<Kernel>(source: string, math = Math): (inputs: object) => Kernel {
   const module = { exports: undefined as unknown as (inputs: object) => Kernel };
-  new Function('module', source)(module);
+  new Function('module', 'Math', source)(module, math);
   return module.exports;
 }
 
-/** Changes the arrays of `inputs`. Returns whether a device must report a fault. */
-export function runOracle(program: Program, inputs: Inputs): boolean {
-  const create = load<(id: unknown) => Iterator<void>>(oracleSource(program));
+/** Changes the arrays of `inputs`. */
+export function runOracle(
+  program: Program,
+  inputs: Inputs,
+): { mustFault: boolean; metSubnormal: boolean } {
+  let metSubnormal = false;
+  const fround = (value: number): number => {
+    const rounded = Math.fround(value);
+    metSubnormal ||= isSubnormal(rounded);
+    return rounded;
+  };
+  const math = Object.create(Math, { fround: { value: fround } });
+  const create = load<(id: unknown) => Iterator<void>>(oracleSource(program), math);
   const edge = new Proxy(inputs.edge as Int16Array, {
     get(array, key) {
       if (Reflect.has(array, key)) return Reflect.get(array, key);
@@ -22,7 +33,7 @@ export function runOracle(program: Program, inputs: Inputs): boolean {
   const kernel = create({
     ...inputs,
     edge,
-    f32: Math.fround,
+    f32: fround,
     f64: Number,
     tile: new Int32Array(GROUP_SIZE),
   });
@@ -32,9 +43,9 @@ export function runOracle(program: Program, inputs: Inputs): boolean {
       if (program.form !== 'ndRange') kernel(program.form === 'grid' ? [row, column] : i);
       else if (column === 0) runGroup(kernel, row);
     }
-    return false;
+    return { mustFault: false, metSubnormal };
   } catch (error) {
-    if (error instanceof OutOfBounds) return true;
+    if (error instanceof OutOfBounds) return { mustFault: true, metSubnormal };
     throw error;
   }
 }

@@ -2,7 +2,11 @@
 export class Random {
   private state: number;
 
-  constructor(seed: number, stream = 0) {
+  constructor(
+    seed: number,
+    stream = 0,
+    private readonly subnormals = true,
+  ) {
     this.state = Math.imul(seed, 0x2c1b3c6d) ^ Math.imul(stream + 1, 0x297a2d39);
   }
 
@@ -37,10 +41,18 @@ export class Random {
 
   /** Mostly ordinary, sometimes whole, a tie, huge, tiny or not finite. */
   real(): number {
-    if (this.chance(0.15)) return this.pick(AWKWARD_REALS);
+    if (this.chance(0.15)) {
+      const value = this.pick(AWKWARD_REALS);
+      return this.subnormals || !isSubnormal(Math.fround(value)) ? value : value * 1e10;
+    }
     if (this.chance(0.25)) return this.between(-20, 20) / this.pick([1, 2, 4]);
     return (this.fraction() * 2 - 1) * this.pick([1, 1, 10, 10, 300, 1e5, 1e10]);
   }
+}
+
+/** Of an f32. */
+export function isSubnormal(value: number): boolean {
+  return value !== 0 && Math.abs(value) < 2 ** -126;
 }
 
 const AWKWARD_REALS = [NaN, Infinity, 0, 0.49999999999999994, 254.5, 2 ** 24, 2 ** 31, 2 ** 32]

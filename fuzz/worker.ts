@@ -40,7 +40,7 @@ async function run({ seed, tool, shrinkSeconds }: Task): Promise<Outcome> {
   };
   const source = sourceOf(await shrink(program, stillFails, Date.now() + shrinkSeconds * 1000));
   const scalars = Array.from({ length: program.launches }, (_, launch) => {
-    const entries = Object.entries(makeInputs(seed, launch, precision));
+    const entries = Object.entries(makeInputs(program, launch));
     const used = entries.filter(
       ([name, value]) => !ArrayBuffer.isView(value) && source.includes(name),
     );

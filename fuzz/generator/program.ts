@@ -7,7 +7,7 @@ import {
   SLOTS,
   TABLE,
 } from '../inputs';
-import type { Precision } from '../inputs';
+import type { Precision, Setting } from '../inputs';
 import { Random } from '../random';
 import { Context, nested, type Scope } from './context';
 import { braces, helper, statements } from './statements';
@@ -21,9 +21,7 @@ const OPENINGS = {
   ndRange: '(item) { const i = item.globalId(0);',
 };
 
-export interface Program {
-  readonly seed: number;
-  readonly precision: Precision;
+export interface Program extends Setting {
   readonly form: keyof typeof OPENINGS;
   /** Each has other sizes and captured values. */
   readonly launches: number;
@@ -33,7 +31,7 @@ export interface Program {
 }
 
 export function generate(seed: number, hasF64 = true): Program {
-  const random = new Random(seed);
+  const random = new Random(seed, 0, hasF64);
   const precision = seed % 3 === 0 || !hasF64 ? 'f32' : 'f64';
   const context = new Context(random, precision, random.chance(0.15), hasF64);
   const form = context.choose<Program['form']>([
@@ -60,7 +58,7 @@ export function generate(seed: number, hasF64 = true): Program {
   ];
   const launches = form !== 'named' && random.chance(0.25) ? 2 : 1;
   const lines = [...helpers.flat(), ...kernel];
-  return { seed, precision, form, launches, lines, counts: context.counts };
+  return { seed, precision, hasF64, form, launches, lines, counts: context.counts };
 }
 
 /** A CommonJS module whose export takes the inputs and gives the kernel. */
@@ -83,9 +81,10 @@ export function oracleSource(program: Program): string {
     .replaceAll('item.barrier()', 'yield');
 }
 
-function moduleOf({ lines, precision }: Program): string {
+function moduleOf(program: Program): string {
+  const { lines } = program;
   const words = new Set(lines.join().match(/\w+/g));
-  const names = [...Object.keys(makeInputs(0, 0, precision)), 'tile', 'f32', 'f64'].filter((name) =>
+  const names = [...Object.keys(makeInputs(program, 0)), 'tile', 'f32', 'f64'].filter((name) =>
     words.has(name),
   );
   const body = ["'use strict';", `const { ${names.join(', ')} } = inputs;`, ...lines];

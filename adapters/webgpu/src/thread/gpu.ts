@@ -29,6 +29,8 @@ const ASSUMED_COMPUTE_UNITS = 64;
 /** Generated code counts bytes in a u32. */
 const MAX_ADDRESSABLE_BYTES = 2 ** 32 - 2 ** 21;
 
+const MAX_REASON_LENGTH = 400;
+
 /** WebGPU's flags, which Dawn leaves out of the globals. */
 export const Usage = {
   MAP_READ: 1,
@@ -96,7 +98,7 @@ export async function openGpu(addonPath: string): Promise<Gpu> {
   });
   const adapter = await request;
   if (!adapter) {
-    const reason = printed.trim().split('\n')[0];
+    const reason = printed.replace(/\s+/g, ' ').trim().slice(0, MAX_REASON_LENGTH);
     throw new UrError(
       UrResult.ERROR_DEVICE_NOT_FOUND,
       `Dawn found no Vulkan, Metal or Direct3D 12 device that it can use${reason && ` (${reason})`}`,

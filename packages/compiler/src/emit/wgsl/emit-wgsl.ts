@@ -58,7 +58,7 @@ class WgslEmitter {
     });
     this.entryPoint(entry, () => this.main());
     if (reduces) this.entryPoint(`${entry}_finish`, () => this.finish());
-    if (this.signature.canFault) this.report();
+    if (this.signature.canFault) this.faultReporting();
     const code = [
       ...this.declarations(),
       '',
@@ -130,6 +130,7 @@ class WgslEmitter {
       });
       this.run('reset');
       writeBody();
+      if (this.signature.canFault) out.line('if (failedSite != 0u) { report(); }');
     });
   }
 
@@ -250,23 +251,42 @@ class WgslEmitter {
     this.out.line(...this.kernel.reductions.map((_, k) => `${step}${k}();`));
   }
 
-  /** Whoever first sets a bit of the record's spare word has claimed it. */
-  private report(): void {
+  /**
+   * A thread notes its first fault, and reports it at its end: drivers inline every call, and so
+   * would compile the report for each check. Whoever first sets the record's spare word fills it.
+   */
+  private faultReporting(): void {
     const { out } = this;
     const k = this.positionOf('faultRecord');
     const { global, local } = this.kernel.ids;
-    const ids = [global, local].flatMap((list) =>
-      [0, 1, 2].map((d) => (list[d] ? this.as('f64', list[d]) : 'vec2u()')),
+    const ids = [...global, ...local];
+    const kept = (id: Variable): string => `${this.name(id)}_failed`;
+    const fields = [global, local].flatMap((list) =>
+      [0, 1, 2].map((d) => (list[d] ? converted(kept(list[d]), list[d].type, 'f64') : 'vec2u()')),
     );
-    out.braces('fn report(site: u32, detail: vec2u, limit: vec2u)', () => {
+    out.line(
+      'var<private> failedSite: u32;',
+      'var<private> details: vec4u;',
+      ...ids.map((id) => `var<private> ${kept(id)}: ${wgslType(id.type)};`),
+    );
+    out.braces('fn fail(site: u32, detail: vec2u, limit: vec2u)', () =>
+      out.braces('if (failedSite == 0u)', () =>
+        out.line(
+          'failedSite = site;',
+          'details = vec4u(detail, limit);',
+          ...ids.map((id) => `${kept(id)} = ${this.name(id)};`),
+        ),
+      ),
+    );
+    out.braces('fn report()', () =>
       out.line(
         `let record = launch.a${k} >> 2u;`,
         `if (load${k}(record + 1u) != 0u || atomicOr(&memory${k}[record + 1u], 1u) != 0u) { return; }`,
-        `store${k}(record, site);`,
-        `let fields = array(detail, limit, ${ids.join(', ')});`,
-        `for (var at = 0u; at < 16u; at++) { store${k}(record + 2u + at, fields[at / 2u][at % 2u]); }`,
-      );
-    });
+        `store${k}(record, failedSite);`,
+        `let fields = array(details.xy, details.zw, ${fields.join(', ')});`,
+        `for (var at = launch.zero; at < 16u; at++) { store${k}(record + 2u + at, fields[at / 2u][at % 2u]); }`,
+      ),
+    );
   }
 
   /** Sets `ids` to the coordinates of position `linear` in a space of the given sizes. */

@@ -145,7 +145,7 @@ export class StatementPrinter {
     const fields = [0, 1].map((k) =>
       details[k] ? converted(this.text(details[k]), details[k].type, 'f64') : literal(0, 'f64'),
     );
-    this.out.line(`report(${this.signature.siteNumber(site)}u, ${fields.join(', ')});`);
+    this.out.line(`fail(${this.signature.siteNumber(site)}u, ${fields.join(', ')});`);
   }
 
   private index({ index }: { index: Expression }): string {
