@@ -8,6 +8,7 @@ import { captures } from './captures';
 import { collectives } from './collectives';
 import { controlFlow } from './control-flow';
 import { faults } from './faults';
+import { fusion } from './fusion';
 import { graphs } from './graphs';
 import { library } from './library';
 import { math } from './math';
@@ -38,6 +39,7 @@ const SUITES: Record<string, Suite> = {
   printing,
   faults,
   graphs,
+  fusion,
 };
 
 /** The globals that jest and mocha provide. */

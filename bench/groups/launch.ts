@@ -1,0 +1,81 @@
+// What a launch costs, alone and in a graph, against CUDA C++.
+import assert from 'node:assert';
+import * as sycl from 'tsycl';
+import type { Group, Row } from '../group';
+import { Peer } from '../peer';
+import { medianSeconds } from '../timing';
+
+const BATCHES = 5;
+const LAUNCHES = 20_000;
+/** For the ways of launching that take longer. */
+const FEWER_LAUNCHES = 2000;
+const GRAPH_KERNELS = 1000;
+const REPLAYS = 20;
+
+/** A kernel without an effect could not be checked, so this does what the peer's `count` does. */
+const count = sycl.kernel((counter: sycl.Array1) => void counter[0]++);
+
+export const group: Group = { backends: ['cuda'], measure };
+
+async function measure(device: sycl.Device): Promise<Row[]> {
+  using peer = await Peer.build('nvcc -O3 -arch=native', 'launch.cu');
+  const theirs = peer.run(LAUNCHES, REPLAYS, GRAPH_KERNELS, BATCHES);
+  assert.strictEqual(theirs.counted, (BATCHES + 1) * (LAUNCHES + REPLAYS * GRAPH_KERNELS));
+
+  await using q = new sycl.Queue({ device, inOrder: true });
+  await using unordered = new sycl.Queue({ device });
+  await using buffer = new sycl.Buffer(Int32Array, 1);
+  const usm = sycl.mallocDevice(Int32Array, 1, q);
+  const recorded = new sycl.CommandGraph(q);
+  recorded.beginRecording(q);
+  for (let k = 0; k < GRAPH_KERNELS; k++) q.singleTask(count.with(usm));
+  recorded.endRecording();
+  const graph = recorded.finalize({ fusion: false });
+
+  /** Microseconds for each of the `kernels` that `launch` runs. */
+  async function time(
+    counter: sycl.Array1,
+    launches: number,
+    launch: () => unknown,
+    { kernels = 1, queue = q } = {},
+  ): Promise<number> {
+    await q.fill(counter, 0);
+    const seconds = await medianSeconds(queue, { launches, batches: BATCHES }, launch);
+    const counted = new Int32Array(1);
+    await q.copy(counter, counted);
+    assert.strictEqual(counted[0], (BATCHES + 1) * launches * kernels, 'launches were lost');
+    return (seconds / kernels) * 1e6;
+  }
+
+  const onBuffer = await time(buffer, LAUNCHES, () => q.singleTask(count.with(buffer)));
+  const onUsm = await time(usm, LAUNCHES, () => q.singleTask(count.with(usm)));
+  const outOfOrder = await time(usm, FEWER_LAUNCHES, () => unordered.singleTask(count.with(usm)), {
+    queue: unordered,
+  });
+  const withAccessor = await time(buffer, FEWER_LAUNCHES, () =>
+    q.submit((h) => h.singleTask(count.with(buffer.access(h)))),
+  );
+  const closure = await time(buffer, FEWER_LAUNCHES, () => q.singleTask(() => void buffer[0]++));
+  const replay = await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS });
+  sycl.free(usm);
+
+  const unit = 'µs';
+  const empty = { name: 'empty CUDA C++ launch', value: theirs.empty * 1e6 };
+  const same = { name: 'the same kernel in CUDA C++', value: theirs.count * 1e6 };
+  const target = { ratio: 0.8 };
+  return [
+    { name: 'named kernel, buffer', unit, tsycl: onBuffer, peer: empty, target },
+    { name: 'named kernel, USM', unit, tsycl: onUsm, peer: empty, target },
+    { name: 'named kernel, USM', unit, tsycl: onUsm, peer: same },
+    { name: 'named kernel, out of order', unit, tsycl: outOfOrder, peer: empty },
+    { name: 'named kernel, accessor', unit, tsycl: withAccessor, peer: empty },
+    { name: 'closure', unit, tsycl: closure, target: { atMost: 80 } },
+    {
+      name: 'kernel in a graph of 1,000',
+      unit,
+      tsycl: replay,
+      peer: { name: 'CUDA graph', value: (theirs.replay / GRAPH_KERNELS) * 1e6 },
+      target: { ratio: 0.9 },
+    },
+  ];
+}
