@@ -71,7 +71,9 @@ export class ArgumentBlock<H extends Handles> {
   private write(at: number, argument: MemoryArgument<H> | ValueArgument): void {
     const { view } = this;
     if (argument.kind === 'memory') {
-      return view.setBigUint64(at, this.addressOf(argument.memory) + BigInt(argument.offset), true);
+      const base = this.addressOf(argument.memory);
+      // BigInt arithmetic allocates.
+      return view.setBigUint64(at, argument.offset ? base + BigInt(argument.offset) : base, true);
     }
     switch (argument.type) {
       case 'i8':

@@ -5,6 +5,8 @@ import { Refusal } from '../refusal';
 export type AnyFunction = (...args: never[]) => unknown;
 
 const OBJECT_GROUP = 'tsycl';
+/** The inspector holds what it has seen until this many looks, or the turn, are over. */
+const LOOKS_PER_RELEASE = 16;
 
 /** An in-process inspector session. It opens no port, and answers synchronously. */
 export class Inspector {
@@ -14,6 +16,7 @@ export class Inspector {
   /** Carries values between the program and the inspector, which knows them only by id. */
   private readonly mailbox: { value?: unknown } = {};
   private readonly mailboxId: string;
+  private unreleased = 0;
 
   static get shared(): Inspector {
     try {
@@ -64,8 +67,15 @@ export class Inspector {
       return this.mailbox.value;
     } finally {
       this.mailbox.value = undefined;
-      this.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
+      if (this.unreleased++ === 0) void Promise.resolve().then(() => this.release());
+      if (this.unreleased === LOOKS_PER_RELEASE) this.release();
     }
+  }
+
+  private release(): void {
+    if (this.unreleased === 0) return;
+    this.unreleased = 0;
+    this.post('Runtime.releaseObjectGroup', { objectGroup: OBJECT_GROUP });
   }
 
   private callOnMailbox(functionDeclaration: string, argumentId?: string): Runtime.RemoteObject {

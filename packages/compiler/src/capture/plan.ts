@@ -152,9 +152,15 @@ function signatureOf(value: unknown): unknown {
   }
 }
 
+const GLOBAL_SIGNATURES: Record<string, string[]> = {};
+
 function objectSignature(value: object | null): string {
   const view = arrayViewOf(value);
   if (!view) return value === null ? 'null' : Array.isArray(value) ? 'list' : 'object';
-  const size = view.space === 'local' ? view.extents.join('x') : view.extents.length;
-  return `${view.space} ${view.element.name} ${size} ${view.writable}`;
+  const { space, element, extents, writable } = view;
+  if (space === 'local') return `local ${element.name} ${extents.join('x')} ${writable}`;
+  // A string that was just made is slow to compare, and this runs for each array of each launch.
+  const signatures = (GLOBAL_SIGNATURES[element.name] ??= []);
+  return (signatures[2 * extents.length + Number(writable)] ??=
+    `global ${element.name} ${extents.length} ${writable}`);
 }

@@ -54,6 +54,9 @@ export interface Edge {
   blocks: boolean;
 }
 
+/** The lists of a settled command, to which nothing is added. */
+const NONE: never[] = [];
+
 /** A node of the dependency graph. The scheduler moves it through its states. */
 export class Command {
   state = State.Waiting;
@@ -134,9 +137,7 @@ export class Command {
     const { listeners } = this;
     this.state = State.Settled;
     this.work = this.onDone = this.listeners = undefined;
-    this.dependencies = [];
-    this.dependents = [];
-    this.writeBacks = [];
+    this.dependencies = this.dependents = this.writeBacks = NONE;
     if (listeners) for (const listener of listeners) listener();
   }
 }

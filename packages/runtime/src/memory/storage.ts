@@ -152,6 +152,7 @@ export class Storage {
   unuse(): void {
     if (--this.users > 0) return;
     if (this.borrowed) this.releaseDeviceMemory();
+    if (this.idleListeners.length === 0) return;
     for (const listener of this.idleListeners.splice(0)) listener();
   }
 
