@@ -4,16 +4,19 @@ export interface Method {
   /** Launches that are timed together, with one wait at their end. */
   readonly launches: number;
   readonly batches: number;
+  /** Runs before each batch, and is not timed. */
+  readonly prepare?: () => PromiseLike<void>;
 }
 
 /** The time of one launch in the median batch. `MEASURE` in peers/measure.h does the same. */
 export async function medianSeconds(
   q: sycl.Queue,
-  { launches, batches }: Method,
+  { launches, batches, prepare }: Method,
   launch: () => unknown,
 ): Promise<number> {
   const seconds: number[] = [];
   for (let batch = 0; batch <= batches; batch++) {
+    await prepare?.();
     const start = performance.now();
     for (let k = 0; k < launches; k++) launch();
     await q.wait();

@@ -1,53 +1,64 @@
 // BabelStream, against CUDA C++ and OpenMP.
 import assert from 'node:assert';
 import * as sycl from 'tsycl';
+import { NVCC } from '../data';
 import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds, type Method } from '../timing';
 
 const ELEMENTS = 2 ** 28;
-/** The two sides take turns, so that a slow spell of the machine does not fall on one of them. */
-const ROUNDS = 5;
 
+/** The two sides take turns for some rounds, so that a slow spell does not fall on one of them. */
 const PEERS = new Map([
   [
     'cuda',
-    { name: 'CUDA C++', command: 'nvcc -O3 -arch=native', source: 'stream.cu', launches: 100 },
+    { name: 'CUDA C++, float4', command: NVCC, source: 'stream.cu', launches: 20, rounds: 1 },
   ],
   [
     'cpu',
-    { name: 'OpenMP', command: 'gcc -O3 -march=native -fopenmp', source: 'stream.c', launches: 2 },
+    {
+      name: 'OpenMP',
+      command: 'gcc -O3 -march=native -fopenmp',
+      source: 'stream.c',
+      launches: 2,
+      rounds: 5,
+    },
   ],
 ]);
 
 /** How many arrays each operation moves through memory. */
 const OPERATIONS = { copy: 2, mul: 2, add: 3, triad: 3, dot: 2 };
-type Operation = keyof typeof OPERATIONS;
 
 /** Median seconds for one launch of each operation, and the dot product. */
-type Timings = Record<Operation | 'sum', number>;
+type Timings = Record<string, number>;
 
 export const group: Group = { backends: [...PEERS.keys()], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
-  const { name: peerName, command, source, launches } = PEERS.get(device.backend)!;
+  const { name: peerName, command, source, launches, rounds } = PEERS.get(device.backend)!;
   const method = { launches, batches: 5 };
   using peer = await Peer.build(command, source);
   const [ours, theirs]: Timings[][] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    theirs.push(peer.run(ELEMENTS, method.launches, method.batches) as Timings);
+  for (let round = 0; round < rounds; round++) {
+    theirs.push(peer.run(ELEMENTS, method.launches, method.batches));
     ours.push(await timeBabelStream(device, method));
     assert.ok(
       Math.abs(theirs[round].sum / ours[round].sum - 1) < 1e-4,
       "the peer's result differs",
     );
   }
-  return (Object.keys(OPERATIONS) as Operation[]).map((name) => {
-    const [tsycl, value] = [ours, theirs].map(
-      (rounds) =>
-        (OPERATIONS[name] * 4 * ELEMENTS) / Math.min(...rounds.map((round) => round[name])) / 1e9,
-    );
-    return { name, unit: 'GB/s', tsycl, peer: { name: peerName, value } };
+  return Object.entries(OPERATIONS).flatMap(([name, arrays]): Row[] => {
+    const rate = (side: Timings[], key: string): number =>
+      (arrays * 4 * ELEMENTS) / Math.min(...side.map((round) => round[key])) / 1e9;
+    const row = { name, unit: 'GB/s', tsycl: rate(ours, name) };
+    const peer = { name: peerName, value: rate(theirs, name) };
+    if (device.backend !== 'cuda') return [{ ...row, peer }];
+    if (name === 'dot') return [{ ...row, peer: { ...peer, name: 'CUB' } }];
+    const plain = { name: 'CUDA C++, one element a thread', value: rate(theirs, `${name}.plain`) };
+    return [
+      { ...row, peer, target: { ratio: 0.97 } },
+      { ...row, peer: plain },
+    ];
   });
 }
 

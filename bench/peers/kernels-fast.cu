@@ -1,0 +1,2 @@
+// The same kernels, for a build with --use_fast_math.
+#include "kernels.cu"
