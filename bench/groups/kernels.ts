@@ -33,9 +33,10 @@ function nBody(item: sycl.NdItem, bodies: Array1, pulls: Array1, tile: Array1): 
 }
 
 function attract(pull: sycl.Vec3, own: sycl.Vec3, other: (k: number) => number): void {
-  const [dx, dy, dz] = [other(0) - own.x, other(1) - own.y, other(2) - own.z];
+  const [x, y, z, mass] = [0, 1, 2, 3].map(other);
+  const [dx, dy, dz] = [x - own.x, y - own.y, z - own.z];
   const inverse = 1 / Math.sqrt(0.01 + dx * dx + dy * dy + dz * dz);
-  const scale = other(3) * inverse * inverse * inverse;
+  const scale = mass * inverse * inverse * inverse;
   pull.x += dx * scale;
   pull.y += dy * scale;
   pull.z += dz * scale;

@@ -108,7 +108,7 @@ function forEachOfShare(
 ): void {
   const size = item.localLinearRange();
   const runs = Math.trunc(columns / 4);
-  for (let round = 0; round * size < rows * runs; round++) {
+  for (let round = 0; round < Math.ceil((rows * runs) / size); round++) {
     const run = round * size + item.localLinearId();
     if (run >= rows * runs) return;
     for (let j = 0; j < 4; j++) visit(round * 4 + j, Math.trunc(run / runs), (run % runs) * 4 + j);
@@ -135,8 +135,15 @@ const multiplyTiles = libraryKernel(
     // An item's results are runs of four, so that neighbouring items read neighbouring runs.
     const placeOf = (d: 0 | 1, j: number): number =>
       ((j >> 2) * item.localRange(d) + item.localId(d)) * 4 + (j & 3);
-    const has = (y: number, height: number, x: number, width: number): boolean =>
-      edges === 'whole' || (y < height && x < width);
+    const ifInside = (
+      y: number,
+      height: number,
+      x: number,
+      width: number,
+      visit: (at: number) => void,
+    ): void => {
+      if (edges === 'whole' || (y < height && x < width)) visit(y * width + x);
+    };
 
     // The next tiles travel to these while the present ones are multiplied.
     const shareOf = (elements: number) =>
@@ -145,10 +152,12 @@ const multiplyTiles = libraryKernel(
     const fetch = (step: number): void => {
       const start = step * depth;
       forEachOfShare(item, rows, depth, (slot, y, x) => {
-        nextA[slot] = has(top + y, m, start + x, k) ? a[(top + y) * k + start + x] : 0;
+        nextA[slot] = 0;
+        ifInside(top + y, m, start + x, k, (at) => (nextA[slot] = a[at]));
       });
       forEachOfShare(item, depth, columns, (slot, y, x) => {
-        nextB[slot] = has(start + y, k, left + x, n) ? b[(start + y) * n + left + x] : 0;
+        nextB[slot] = 0;
+        ifInside(start + y, k, left + x, n, (at) => (nextB[slot] = b[at]));
       });
     };
 
@@ -171,7 +180,7 @@ const multiplyTiles = libraryKernel(
     for (let i = 0; i < fromA.length; i++) {
       for (let j = 0; j < fromB.length; j++) {
         const [y, x] = [top + placeOf(0, i), left + placeOf(1, j)];
-        if (has(y, m, x, n)) c[y * n + x] = sums[i * fromB.length + j];
+        ifInside(y, m, x, n, (at) => (c[at] = sums[i * fromB.length + j]));
       }
     }
   },

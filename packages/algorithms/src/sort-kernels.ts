@@ -55,6 +55,15 @@ function wordOf({ from, width }: Omit<Column, 'to'>, at: number, word: 0 | 1): n
   return width === 'double' ? from[2 * at + word] : from[at];
 }
 
+/** The group's items take the digits in runs. */
+function forEachDigit(item: sycl.NdItem, visit: (digit: number) => void): void {
+  const share = Math.ceil(DIGITS / item.localRange());
+  for (let k = 0; k < share; k++) {
+    const digit = item.localId() * share + k;
+    if (digit < DIGITS) visit(digit);
+  }
+}
+
 /** Stores how often each digit occurs in each tile, the tiles of one digit together. */
 export const countDigits = libraryKernel(
   'countDigits',
@@ -72,13 +81,13 @@ export const countDigits = libraryKernel(
       const at = first + k * size;
       digits[k] = at < pass.length ? digitOf(pass, wordOf(keys, at, 0), wordOf(keys, at, 1)) : -1;
     }
-    for (let digit = item.localId(); digit < DIGITS; digit += size) counts[digit] = 0;
+    forEachDigit(item, (digit) => (counts[digit] = 0));
     item.barrier();
     for (const digit of digits) if (digit >= 0) addLocally(item, counts, digit & (DIGITS - 1));
     item.barrier();
-    for (let digit = item.localId(); digit < DIGITS; digit += size) {
+    forEachDigit(item, (digit) => {
       result[digit * item.groupRange() + item.groupId()] = counts[digit];
-    }
+    });
   },
 );
 
@@ -123,19 +132,12 @@ function rankInTeam(item: sycl.NdItem, words: sycl.Array1, digit: number): numbe
 /** Turns the teams' counts into places in the sorted tile, and sets `shifts`. */
 function placeDigits(item: sycl.NdItem, { words, shifts }: LocalMemory, starts: sycl.Array1): void {
   const { count: teams } = teamOf(item);
-  const share = Math.ceil(DIGITS / item.localRange());
-  const forEachDigit = (visit: (digit: number) => void): void => {
-    for (let k = 0; k < share; k++) {
-      const digit = item.localId() * share + k;
-      if (digit < DIGITS) visit(digit);
-    }
-  };
   let total = 0;
-  forEachDigit((digit) => {
+  forEachDigit(item, (digit) => {
     for (let team = 0; team < teams; team++) total = (total + words[team * 2 * DIGITS + digit]) | 0;
   });
   let place = sycl.groupExclusiveScan(item.group, total, (a, b) => (a + b) | 0, 0);
-  forEachDigit((digit) => {
+  forEachDigit(item, (digit) => {
     shifts[digit] = starts[digit * item.groupRange() + item.groupId()] - place;
     for (let team = 0; team < teams; team++) {
       const count = words[team * 2 * DIGITS + digit];
@@ -186,7 +188,7 @@ export const scatterTiles = libraryKernel(
     // Places past the end get the last digit, which keeps them past the end of the sorted tile.
     const digitAt = (row: number): number =>
       positionOf(row) < pass.length ? digitOf(pass, low[row], high[row]) : DIGITS - 1;
-    for (let k = team.lane; k < 2 * DIGITS; k += team.size) words[team.counts + k] = 0;
+    for (let k = 0; k < 2 * DIGITS; k += team.size) words[team.counts + k + team.lane] = 0;
     team.barrier();
     for (let row = 0; row < rows; row++) places[row] = rankInTeam(item, words, digitAt(row));
     item.barrier();

@@ -199,7 +199,7 @@ export class KernelCompiler {
     read: () => ConstantValues | undefined,
   ): BoundKernel {
     const { name, shape, args, reductions, scalarId, precision, boundsChecks, asserts } = request;
-    const key = `${shape.dimensions} ${shape.localRange} ${scalarId} ${args.length} ${reductions.length} ${precision} ${boundsChecks} ${asserts}`;
+    const key = `${shape.dimensions} ${shape.localRange} ${scalarId} ${args.length} ${reductions.length} ${precision} ${boundsChecks} ${request.fastMath} ${asserts}`;
     const variants = this.variantsOf(request);
     const reader = new HostReader();
     let captures: CaptureRecorder | undefined;
@@ -239,7 +239,7 @@ export class KernelCompiler {
   }
 
   private lower(request: KernelRequest, captures: CaptureRecorder): Template {
-    const { name, shape, scalarId, precision, boundsChecks } = request;
+    const { name, shape, scalarId, precision, boundsChecks, fastMath } = request;
     const kernel = lowerKernel(captures, {
       name: name?.text,
       shape,
@@ -250,7 +250,12 @@ export class KernelCompiler {
       serialReductions: this.target.format === 'javascript',
       debuggable: this.target.format === 'javascript',
     });
-    return new Template(captures.finish(), kernel, { precision, boundsChecks }, this.target);
+    return new Template(
+      captures.finish(),
+      kernel,
+      { precision, boundsChecks, fastMath },
+      this.target,
+    );
   }
 }
 

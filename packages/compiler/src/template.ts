@@ -33,6 +33,7 @@ export type Scalar = number | boolean | bigint;
 export interface CodeOptions {
   readonly precision?: Precision;
   readonly boundsChecks: boolean;
+  readonly fastMath?: boolean;
 }
 
 /** What a variant assumes of one input. */
@@ -196,7 +197,7 @@ export class Template {
     const rangeBounds = kernel.range.map(analyses.intervalOf);
     const image = imageOf({
       kernel: machine,
-      options: { target, aliasing, rangeBounds },
+      options: { target, aliasing, rangeBounds, fastMath: this.options.fastMath },
       emit: EMITTERS[target.format],
     });
     // Equal text can still differ in which checks remain, and so in what a site's number means.

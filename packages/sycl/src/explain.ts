@@ -52,6 +52,7 @@ export function explain<R extends Range | NdRange = number>(
     reductions: reductions.map((each) => each.request),
     precision: named?.options.precision ?? options.precision ?? config.precision,
     boundsChecks: named?.options.boundsChecks ?? true,
+    fastMath: named?.options.fastMath,
     asserts: config.onAssert !== 'off',
   };
   const facts = withUserErrors(() => explainLaunch(request, device.native));

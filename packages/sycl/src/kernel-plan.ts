@@ -110,6 +110,7 @@ function planFunction(
     signature: fromBundle ? named?.signature : undefined,
     precision: named?.options.precision ?? precision,
     boundsChecks: named?.options.boundsChecks ?? true,
+    fastMath: named?.options.fastMath,
     asserts: commands.settings.onAssert !== 'off',
   };
   if (distributor) return distributor.launch(request, requirements, launch.after);

@@ -176,7 +176,7 @@ export abstract class CPrinter {
     for (const statement of body) this.statement(statement);
   }
 
-  private statement(statement: Statement): void {
+  protected statement(statement: Statement): void {
     const { out } = this;
     const text = (expression: Expression): string => bare(this.expression(expression));
     switch (statement.kind) {

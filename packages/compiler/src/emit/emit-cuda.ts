@@ -1,13 +1,16 @@
 /** CUDA C++ for NVRTC. */
+import { fitsRegisters } from '../analysis/counted-loops';
 import type { Image } from '../image';
 import { isFloat, product } from '../ir/build';
-import type { AtomicOperator, Kernel, Statement } from '../ir/nodes';
-import { validate } from '../ir/validate';
+import type { AtomicOperator, Kernel, Operation, Statement } from '../ir/nodes';
+import { validate, type ValidatedKernel } from '../ir/validate';
 import { contains } from '../ir/walk';
 import { C_TYPES } from './c-dialect';
 import { reportFunction } from './c-printer';
+import { cudaMath } from './cuda-math';
+import { WideAccessPrinter } from './cuda-wide-accesses';
 import { chooseMapping, type GpuMapping } from './gpu-mapping';
-import { GpuPrinter, type GpuDialect } from './gpu-printer';
+import type { GpuDialect } from './gpu-printer';
 import type { EmitOptions } from './signature';
 
 const ATOMIC_FUNCTIONS: Partial<Record<AtomicOperator, string>> = {
@@ -21,6 +24,10 @@ const ATOMIC_FUNCTIONS: Partial<Record<AtomicOperator, string>> = {
   exchange: 'atomicExch',
   compareExchange: 'atomicCAS',
 };
+
+const REGISTERS_PER_UNIT = 65_536;
+/** What a thread needs besides its arrays. */
+const WORKING_REGISTERS = 32;
 
 const CUDA: GpuDialect = {
   types: C_TYPES,
@@ -60,13 +67,20 @@ const REPORT = [
 ];
 
 export function emitCuda(kernel: Kernel, options: EmitOptions): Image {
-  const emitter = new CudaEmitter(validate(kernel), CUDA, options.aliasing);
-  return emitter.image(chooseMapping(kernel, options));
+  const emitter = new CudaEmitter(validate(kernel), options);
+  return emitter.image(chooseMapping(kernel, options, true));
 }
 
-class CudaEmitter extends GpuPrinter {
+class CudaEmitter extends WideAccessPrinter {
   /** The items of a group stop together, so that none waits for what a failed one never writes. */
   private readonly failsAsGroup = this.synchronises && this.signature.canFault;
+
+  constructor(
+    kernel: ValidatedKernel,
+    private readonly options: EmitOptions,
+  ) {
+    super(kernel, CUDA, options.aliasing);
+  }
 
   override image(mapping: GpuMapping): Image {
     if (this.signature.canFault) this.signature.parameters.push({ kind: 'launchNumber' });
@@ -102,6 +116,18 @@ class CudaEmitter extends GpuPrinter {
     if (this.failsAsGroup) this.out.line('if (groupFailed) return;');
   }
 
+  protected override shiftDown(value: string, gap: string): string {
+    return `__shfl_down_sync(~0u, ${value}, ${gap})`;
+  }
+
+  protected override operation(expression: Operation, texts?: string[]): string {
+    const special = cudaMath(expression, this.options.fastMath === true);
+    if (!special) return super.operation(expression, texts);
+    const { name, definition, operands } = special;
+    this.helpers.set(name, `${CUDA.helperQualifiers} ${definition}`);
+    return `${name}(${(texts ?? operands.map((each) => this.expression(each))).join(', ')})`;
+  }
+
   /** The lanes of this thread's warp that exist. */
   private warpMask(): string {
     const threads = product(this.kernel.shape.localRange!);
@@ -111,11 +137,24 @@ class CudaEmitter extends GpuPrinter {
       : `${this.threadInBlock} < ${threads - spare} ? ~0u : ${2 ** spare - 1}u`;
   }
 
+  /**
+   * Left alone, NVRTC spends so many registers around large private arrays that a multiprocessor
+   * holds one block, and idles at each of its barriers.
+   */
+  private launchBounds(threads: number): string {
+    const held = this.kernel.arrays
+      .filter(fitsRegisters)
+      .reduce((words, { length, element }) => words + length! * Math.ceil(element.bytes / 4), 0);
+    const share = REGISTERS_PER_UNIT / 2 / threads;
+    const fitsTwice = held > share / 2 && held + WORKING_REGISTERS <= share;
+    return this.synchronises && fitsTwice ? `${threads}, 2` : `${threads}`;
+  }
+
   protected entryPoint(name: string, threads: number, writeBody: () => void): void {
     const declared = this.signature.parameters.map((each) =>
       this.parameter(each, !contains(this.kernel.body, 'barrier', 'fence')),
     );
-    const head = `extern "C" __global__ void __launch_bounds__(${threads}) ${name}`;
+    const head = `extern "C" __global__ void __launch_bounds__(${this.launchBounds(threads)}) ${name}`;
     this.out.braces(`${head}(${declared.join(', ')})`, writeBody);
   }
 }

@@ -1,4 +1,5 @@
 /** How a kernel's work-items are laid onto a GPU's grid. */
+import { streamsOf, type Stream } from '../analysis/neighbours';
 import type { Geometry, Image, Layout } from '../image';
 import { product } from '../ir/build';
 import type { Kernel } from '../ir/nodes';
@@ -15,11 +16,19 @@ const MAX_BLOCK_SHAPE = [128, 256, 64];
 const ITEMS_PER_THREAD = 4;
 /** A smaller range needs a thread for each item to fill the device. */
 const MIN_ITEMS_TO_COARSEN = 2 ** 20;
-const MAX_STATEMENTS_TO_COARSEN = 64;
+const MAX_STATEMENTS_TO_COARSEN = 160;
+/** A reduction's blocks are few, so each thread of a very short one takes more. */
+const ITEMS_PER_REDUCING_THREAD = 16;
+const MAX_STATEMENTS_TO_COARSEN_MORE = 24;
+/** A thread's items lie in as many rows, which a range must have plenty of. */
+const MIN_ROWS_TO_COARSEN = 64;
+
+/** The most that one instruction loads or stores. */
+export const WIDE_BYTES = 16;
 
 const REDUCTION_BLOCKS_PER_UNIT = 32;
 /** Keeps the rounding error of one thread's running f32 sum small. */
-const MAX_TILES_PER_REDUCING_BLOCK = 256;
+const MAX_ITEMS_PER_REDUCING_THREAD = 1024;
 
 export interface GpuMapping {
   readonly threads: number;
@@ -28,13 +37,19 @@ export interface GpuMapping {
   /** The grid has one dimension, from which the kernel works out its ids. */
   readonly linear: boolean;
   readonly itemsPerThread: number;
+  /** Where their arrays are aligned, a thread takes runs of `width` neighbouring items. */
+  readonly wide?: { readonly streams: readonly Stream[]; readonly width: number };
   /** Positions in the flattened range, and a stride past them, fit an i32. */
   readonly narrow: boolean;
   readonly geometry: Image['geometry'];
   readonly layout?: Layout;
 }
 
-export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptions): GpuMapping {
+export function chooseMapping(
+  kernel: Kernel,
+  { rangeBounds, target, aliasing }: EmitOptions,
+  hasWideAccesses = false,
+): GpuMapping {
   const { localRange, dimensions } = kernel.shape;
   const reduces = kernel.reductions.length > 0;
   const narrow = product(rangeBounds.map(({ hi }) => hi)) < 2 ** 30 - 2 ** 12;
@@ -55,17 +70,30 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
       : { kind: 'linear', localSize: block, itemsPerGroup: threads, maxGroups: MAX_BLOCKS[0] };
     return { ...base, threads, linear: !fitsGrid, geometry, layout: reduces ? undefined : layout };
   }
-  if (dimensions > 1 && fitsGrid && !reduces) {
-    return { ...base, linear: false, geometry: (range) => coverWithBlocks(range, threads) };
-  }
+  const size = sizeOf(kernel);
   const coarsens =
-    product(rangeBounds.map(({ lo }) => lo)) >= MIN_ITEMS_TO_COARSEN && isShort(kernel);
-  const itemsPerThread = coarsens ? ITEMS_PER_THREAD : 1;
+    product(rangeBounds.map(({ lo }) => lo)) >= MIN_ITEMS_TO_COARSEN &&
+    size <= MAX_STATEMENTS_TO_COARSEN;
+  if (dimensions > 1 && fitsGrid && !reduces) {
+    const tall = rangeBounds.at(-2)!.lo >= MIN_ROWS_TO_COARSEN;
+    const itemsPerThread = coarsens && tall ? ITEMS_PER_THREAD : 1;
+    const geometry: Image['geometry'] = (range) => {
+      const rows = Math.ceil(range.at(-2)! / itemsPerThread);
+      return coverWithBlocks(range.with(-2, rows), threads);
+    };
+    return { ...base, linear: false, itemsPerThread, geometry };
+  }
+  const streams = coarsens && hasWideAccesses && aliasing === 'none' ? streamsOf(kernel) : [];
+  const width = WIDE_BYTES / Math.max(...streams.map(({ array }) => array.element.bytes));
+  const wide = streams.length > 0 ? { streams, width } : undefined;
+  const many = reduces && size <= MAX_STATEMENTS_TO_COARSEN_MORE;
+  const least = many ? ITEMS_PER_REDUCING_THREAD : ITEMS_PER_THREAD;
+  const itemsPerThread = coarsens ? Math.max(least, wide?.width ?? 1) : 1;
   const geometry: Image['geometry'] = (range) => {
     const tiles = Math.ceil(product(range) / (threads * itemsPerThread));
     const enough = Math.max(
       target.computeUnits * REDUCTION_BLOCKS_PER_UNIT,
-      Math.ceil(tiles / MAX_TILES_PER_REDUCING_BLOCK),
+      Math.ceil((tiles * itemsPerThread) / MAX_ITEMS_PER_REDUCING_THREAD),
     );
     const blocks = Math.min(tiles, reduces ? enough : Infinity, MAX_BLOCKS[0]);
     return launch([blocks, 1, 1], [threads, 1, 1]);
@@ -76,13 +104,21 @@ export function chooseMapping(kernel: Kernel, { rangeBounds, target }: EmitOptio
     itemsPerGroup: threads * itemsPerThread,
     maxGroups: MAX_BLOCKS[0],
   };
-  return { ...base, linear: true, itemsPerThread, geometry, layout: reduces ? undefined : layout };
+  return {
+    ...base,
+    linear: true,
+    itemsPerThread,
+    wide,
+    geometry,
+    layout: reduces ? undefined : layout,
+  };
 }
 
-function isShort({ body }: Kernel): boolean {
+/** In statements. A kernel with a loop counts as endless. */
+function sizeOf({ body }: Kernel): number {
   let statements = 0;
   forEachStatement(body, () => statements++);
-  return statements <= MAX_STATEMENTS_TO_COARSEN && !contains(body, 'loop');
+  return contains(body, 'loop') ? Infinity : statements;
 }
 
 function coverWithBlocks(

@@ -1,5 +1,6 @@
+import { loopsToUnroll } from '../analysis/counted-loops';
 import type { Aliasing, Geometry, Image } from '../image';
-import type { ArrayVariable } from '../ir/nodes';
+import type { ArrayVariable, Statement } from '../ir/nodes';
 import type { ValidatedKernel } from '../ir/validate';
 import { someStatement } from '../ir/walk';
 import { storageType, type Dialect } from './c-dialect';
@@ -27,6 +28,7 @@ export abstract class GpuPrinter extends CPrinter {
     (statement) => statement.kind === 'barrier' && statement.scope !== 'subGroup',
   );
   protected inMain = true;
+  protected readonly unrolled = loopsToUnroll(this.kernel.body);
 
   constructor(
     kernel: ValidatedKernel,
@@ -42,6 +44,21 @@ export abstract class GpuPrinter extends CPrinter {
   protected abstract entryPoint(name: string, threads: number, writeBody: () => void): void;
   /** Runs in each item of an ND-range, before the body. */
   protected startGroup?(): void;
+  /** Takes the whole tiles of a mapping that is `wide`, if it can, and moves `at` past them. */
+  protected wideTiles?(mapping: GpuMapping, advance: string): void;
+  /** An expression for `value` in the thread `gap` further on, where a sub-group can trade values. */
+  protected shiftDown?(value: string, gap: string): string;
+
+  /** The body for one work-item, whose ids are defined. */
+  protected item(): void {
+    this.declaredBody(this.kernel.body);
+  }
+
+  protected override statement(statement: Statement): void {
+    const unrolling = this.unrolled.get(statement);
+    if (unrolling) this.out.line(`#pragma unroll ${unrolling.factor ?? ''}`.trim());
+    super.statement(statement);
+  }
 
   image(mapping: GpuMapping): Image {
     const { entry, parameters, sites } = this.signature;
@@ -80,7 +97,7 @@ export abstract class GpuPrinter extends CPrinter {
     this.startReductions();
     if (kernel.shape.localRange) this.groups(mapping);
     else if (mapping.linear) this.strided(mapping);
-    else this.grid();
+    else this.grid(mapping);
     if (kernel.reductions.length === 0) return;
     this.reduceBlock(mapping.threads, () => this.storeTo(flatten(gpu.blockId, gpu.blockCount)));
   }
@@ -94,39 +111,58 @@ export abstract class GpuPrinter extends CPrinter {
     else group.forEach((id, d) => this.define(id, gpu.blockId(this.axis(d))));
     this.defineGlobalIdsFromLocal();
     this.startGroup?.();
-    this.routine(kernel.body);
+    this.out.braces('', () => this.item());
   }
 
-  /** A thread for each item, in blocks that may reach past the range. */
-  private grid(): void {
-    const { kernel, gpu } = this;
+  /** A thread for each item, or for a few in a column, in blocks that may reach past the range. */
+  private grid({ itemsPerThread }: GpuMapping): void {
+    const { kernel, gpu, out } = this;
+    const rowDimension = kernel.shape.dimensions - 2;
     const positions = kernel.range.map((_, d) => {
       const axis = this.axis(d);
-      return `${gpu.blockId(axis)} * ${gpu.blockSize(axis)} + ${gpu.threadId(axis)}`;
+      const thread = `${gpu.blockId(axis)} * ${gpu.blockSize(axis)} + ${gpu.threadId(axis)}`;
+      return d === rowDimension && itemsPerThread > 1 ? `(${thread}) * ${itemsPerThread}` : thread;
     });
-    const outside = positions.map((position, d) => `${position} >= ${this.name(kernel.range[d])}`);
-    this.out.line(`if (${outside.join(' || ')}) return;`);
-    kernel.ids.global.forEach((id, d) => this.define(id, positions[d]));
-    this.declaredBody(kernel.body);
+    const sizes = kernel.range.map((size) => this.name(size));
+    const outside = positions.map((position, d) => `${position} >= ${sizes[d]}`);
+    out.line(`if (${outside.join(' || ')}) return;`);
+    const item = (step?: string): void => {
+      kernel.ids.global.forEach((id, d) =>
+        this.define(id, step && d === rowDimension ? `top + ${step}` : positions[d]),
+      );
+      this.item();
+    };
+    if (itemsPerThread === 1) return item();
+    const rows = sizes[rowDimension];
+    out.line(`const int top = ${positions[rowDimension]};`);
+    out.braces(`if (top + ${itemsPerThread} <= ${rows})`, () => {
+      out.line('#pragma unroll');
+      out.braces(`for (int step = 0; step < ${itemsPerThread}; step++)`, () => item('step'));
+      out.line('return;');
+    });
+    out.line('#pragma unroll 1');
+    out.braces(`for (int step = 0; top + step < ${rows}; step++)`, () => item('step'));
   }
 
   /** Blocks stride over the flattened range. Each thread has several items' loads in flight. */
-  private strided({ threads, itemsPerThread, narrow }: GpuMapping): void {
+  private strided(mapping: GpuMapping): void {
+    const { threads, itemsPerThread, narrow } = mapping;
     const { kernel, gpu, out } = this;
     const type = gpu.types[narrow ? 'i32' : 'i64'];
     const sizes = kernel.range.map((size) => this.name(size));
     const tile = threads * itemsPerThread;
     const item = (position: string): void => {
       this.defineCoordinates(kernel.ids.global, position, sizes);
-      this.declaredBody(kernel.body);
+      this.item();
     };
     out.line(
       `const ${type} total = (${type})${sizes.join(' * ')};`,
       `${type} at = (${type})${gpu.blockId(0)} * ${tile} + ${gpu.threadId(0)};`,
-      '#pragma unroll 1',
     );
-    const whole = `at < total - ${tile - threads}; at += (${type})${gpu.blockCount(0)} * ${tile}`;
-    out.braces(`for (; ${whole})`, () => {
+    const advance = `at += (${type})${gpu.blockCount(0)} * ${tile}`;
+    if (mapping.wide) this.wideTiles!(mapping, advance);
+    out.line('#pragma unroll 1');
+    out.braces(`for (; at < total - ${tile - threads}; ${advance})`, () => {
       out.line('#pragma unroll');
       out.braces(`for (int step = 0; step < ${tile}; step += ${threads})`, () =>
         item('(at + step)'),
@@ -160,14 +196,28 @@ export abstract class GpuPrinter extends CPrinter {
     }
     out.line(`const int thread = ${this.threadInBlock};`);
     const firstGap = (2 ** Math.ceil(Math.log2(threads))) >> 1;
-    out.braces(`for (int gap = ${firstGap}; gap > 0; gap >>= 1)`, () => {
+    const lanes = this.shiftDown && threads >= kernel.subGroupSize ? kernel.subGroupSize : 1;
+    out.braces(`for (int gap = ${firstGap}; gap >= ${lanes}; gap >>= 1)`, () => {
       out.braces('if (thread >= gap && thread < 2 * gap)', () => this.storeTo('thread', shared));
       out.line(gpu.barrier);
       out.braces(`if (thread < gap && thread + gap < ${threads})`, () =>
         this.mergeFrom('thread + gap', shared),
       );
     });
+    if (lanes > 1) out.braces(`if (thread < ${lanes})`, () => this.reduceSubGroup(lanes));
     out.braces('if (thread == 0)', useResult);
+  }
+
+  private reduceSubGroup(lanes: number): void {
+    const { kernel, out } = this;
+    out.braces(`for (int gap = ${lanes / 2}; gap > 0; gap >>= 1)`, () => {
+      for (const { accumulator, other } of kernel.reductions.flatMap(({ state }) => state)) {
+        out.line(`${this.name(other)} = ${this.shiftDown!(this.name(accumulator), 'gap')};`);
+      }
+      out.braces('if (thread < gap)', () => {
+        for (const { merge } of kernel.reductions) this.routine(merge);
+      });
+    });
   }
 
   private axis(dimension: number): number {

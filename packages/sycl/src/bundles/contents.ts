@@ -134,6 +134,7 @@ function buildNamed(
       constants,
       precision: options.precision ?? precision,
       boundsChecks: options.boundsChecks ?? true,
+      fastMath: options.fastMath,
       asserts: onAssert !== 'off',
     });
     return ahead && { native: ahead.native, ahead };
