@@ -1,4 +1,5 @@
 import assert from 'node:assert';
+import { setTimeout } from 'node:timers/promises';
 import * as sycl from '@tsycl/sycl';
 import { fails, same, sequence, type Suite } from './suite';
 
@@ -133,6 +134,22 @@ export const graphs: Suite = (test) => {
     q.graph(graph);
     same(await to.read(), new Float32Array(N).fill(5));
   });
+
+  test(
+    "a replay's profile covers all its commands",
+    async (q) => {
+      await using timed = new sycl.Queue({ device: q.device, profiling: true });
+      const graph = record(timed, () => {
+        timed.submit((h) => h.hostTask(() => setTimeout(20)));
+        timed.submit((h) => h.hostTask(() => {}));
+      });
+      const event = timed.graph(graph.finalize());
+      await event;
+      const { start, end } = event.profile();
+      assert.ok(end - start > 10e6, `it took ${end - start} ns`);
+    },
+    ['queueProfiling'],
+  );
 
   test('what cannot be recorded or replayed is refused', async (q) => {
     const y = new sycl.Buffer(Float32Array, N);

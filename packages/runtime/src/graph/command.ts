@@ -93,7 +93,7 @@ export class Command {
     return this.work?.epilogue?.at(-1) ?? this.events.at(-1);
   }
 
-  /** Only before the command is scheduled. */
+  /** Only before the command is scheduled, or for what cannot keep it from having started. */
   dependOn(from: Command, kind: EdgeKind): void {
     if (kind !== 'gate') tracer?.dependency(from, this);
     if (from.state >= State.Done) this.inheritFailure(from, kind);

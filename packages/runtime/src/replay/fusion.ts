@@ -5,6 +5,7 @@ import type { Dispatch } from '../commands/launch-work';
 import type { Device } from '../devices/device';
 import { overlap } from '../memory/regions';
 import type { Region } from '../memory/storage';
+import { mergeAccesses } from './merge-accesses';
 
 /** Past these, a kernel takes long to build, and some devices cannot bind its arrays. */
 const MAX_STAGES = 16;
@@ -72,6 +73,10 @@ class Run {
           ? dispatches[source.stage].args[source.parameter]
           : valueArgument(source.type, source.value),
       ),
+      native: {
+        name: image.entry,
+        accesses: mergeAccesses(dispatches.map(({ origin }) => origin!.accesses)),
+      },
     };
   }
 

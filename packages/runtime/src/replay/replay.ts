@@ -55,15 +55,21 @@ export class Replay {
       throw new SyclError('invalid', 'An array was mapped to the device after it was recorded.');
     }
     if (this.parts.length === 0) return queue.submit({ work: NO_WORK, accesses: [] }, events);
-    for (const part of this.parts) {
+    const commands = this.parts.map((part, k) => {
       const plan = part.planAgain(queue, queue.predecessors(events));
-      this.last = queue.submit(
-        part === this.parts[0] ? { ...plan, follows: this.last } : plan,
-        events,
-      );
+      this.last = queue.submit(k === 0 ? { ...plan, follows: this.last } : plan, events);
       events = [this.last];
+      return { command: this.last, onHost: !plan.work.device };
+    });
+    const { command, onHost } = commands.at(-1)!;
+    if (command.profiling) {
+      // The host and the device have different clocks.
+      const first = commands.find((each) => each.onHost === onHost)!.command;
+      command.whenSettled(
+        () => (command.profile = { ...first.profile!, end: command.profile!.end }),
+      );
     }
-    return this.last!;
+    return command;
   }
 }
 
