@@ -4,6 +4,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 
+type Builder = (source: string, program: string) => Promise<unknown>;
+
+function compilerFor(command: string): Builder {
+  const [compiler, ...flags] = command.split(' ');
+  return (source, program) => promisify(execFile)(compiler, [source, ...flags, '-o', program]);
+}
+
 /** A native program from bench/peers, built for this machine. */
 export class Peer implements Disposable {
   private readonly directory = mkdtempSync(join(tmpdir(), 'tsycl-bench-'));
@@ -12,10 +19,10 @@ export class Peer implements Disposable {
   private constructor() {}
 
   /**
-   * `command` is the compiler and its flags. Where the folder that `TSYCL_BENCH_PEERS` names has
+   * `command` is the compiler and its flags, or a function. Where the folder that `TSYCL_BENCH_PEERS` names has
    * a program `<source>.bin`, that is run instead, for a machine with no compiler or little time.
    */
-  static async build(command: string, source: string): Promise<Peer> {
+  static async build(command: string | Builder, source: string): Promise<Peer> {
     const peer = new Peer();
     const folder = process.env.TSYCL_BENCH_PEERS;
     const prebuilt = folder && join(folder, `${source}.bin`);
@@ -23,9 +30,9 @@ export class Peer implements Disposable {
       peer.program = prebuilt;
       return peer;
     }
-    const [compiler, ...flags] = command.split(' ');
     const path = join(__dirname, 'peers', source);
-    await promisify(execFile)(compiler, [path, ...flags, '-o', peer.program]).catch((error) => {
+    const builder = typeof command === 'string' ? compilerFor(command) : command;
+    await builder(path, peer.program).catch((error) => {
       peer[Symbol.dispose]();
       throw error;
     });

@@ -1,0 +1,29 @@
+// gpu.js in its WebGPU mode. It has neither reductions nor local memory, which leaves the triad.
+import { GPU } from 'gpu.js';
+import { input, n, report, withWebGpu } from './webgpu-harness.mjs';
+
+withWebGpu(async () => {
+  const gpu = new GPU({ mode: 'webgpu' });
+  const resident = (body) => gpu.createKernel(body, { output: [n], pipeline: true });
+  const upload = (step) =>
+    resident(function (values) {
+      return values[this.thread.x];
+    })(input(n, step));
+  const [a, b] = [await upload(3), await upload(7)];
+  const triad = resident(function (a, b) {
+    return a[this.thread.x] + 0.4 * b[this.thread.x];
+  });
+  const last = gpu.createKernel(
+    function (values) {
+      return values[this.constants.last];
+    },
+    { output: [1], constants: { last: n - 1 }, constantTypes: { last: 'Integer' } },
+  );
+  let result;
+  const lastResult = async () => (await last(result))[0];
+  const runBatch = async (count) => {
+    for (let k = 0; k < count; k++) result = await triad(a, b);
+    await lastResult();
+  };
+  await report('triad', runBatch, lastResult);
+});
