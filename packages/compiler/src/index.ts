@@ -4,6 +4,7 @@ export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
 export { locate } from './capture/locate';
 export * from './checks';
+export * from './chunks';
 export type { KernelFacts } from './explanation';
 export {
   failedAssert,

@@ -12,8 +12,9 @@ import { excerpt, locate } from './capture/locate';
 import { CaptureRecorder, ROOT } from './capture/plan';
 import { HostReader } from './capture/reader';
 import type { KernelFacts } from './explanation';
+import { locateSites, readFault, type Fault, type LocatedSite } from './fault-record';
 import type { Aliasing, Image, Target } from './image';
-import type { Input, Shape, Slot } from './ir/nodes';
+import type { FaultSite, Input, Shape, Slot } from './ir/nodes';
 import { lowerKernel, type KernelRoot } from './lower/lower-kernel';
 import { CompileError, Refusal } from './refusal';
 import {
@@ -70,10 +71,10 @@ interface Variant {
 export class BoundKernel {
   readonly range: readonly number[];
   readonly argumentSlots: readonly Slot[];
-  private readonly template: Template;
+  readonly template: Template;
 
   constructor(
-    private readonly variant: Variant,
+    private readonly variant: Pick<Variant, 'template' | 'argumentSlots'>,
     /** By slot. */
     readonly values: readonly unknown[],
     readonly request: KernelRequest,
@@ -128,9 +129,18 @@ export class BoundKernel {
   }
 
   explain(): KernelFacts {
-    return this.template.explain(
-      this.template.kernel.inputs.map(({ input }) => this.valueOf(input!)),
-    );
+    return this.template.explain(this.inputs());
+  }
+
+  inputs(): Scalar[] {
+    return this.template.kernel.inputs.map(({ input }) => this.valueOf(input!));
+  }
+
+  /** `sites` are those of the image that wrote the record. */
+  readFault(record: Float64Array, sites: readonly FaultSite[]): Fault | undefined {
+    const siteAt = (position: number): LocatedSite =>
+      locateSites([sites[position]], this.values)[0];
+    return readFault(record, siteAt, this.range.length);
   }
 
   valueOf(input: Input, range = this.range): Scalar {

@@ -107,10 +107,7 @@ export class Template {
     if (last?.aliasing === aliasing && facts.every((fact, k) => fact === last.facts[k])) {
       return last.image;
     }
-    const names = facts.map((fact) =>
-      typeof fact === 'number' ? fact : `~${ASSUMPTIONS.indexOf(fact)}`,
-    );
-    const key = `${aliasing} ${names.join()}`;
+    const key = `${aliasing} ${keyOf(facts)}`;
     let image = this.launches.get(key);
     if (!image) {
       if (this.launches.size >= MAX_REMEMBERED_LAUNCHES) this.launches.clear();
@@ -154,6 +151,20 @@ export class Template {
 
   explain(values: readonly Scalar[]): KernelFacts {
     return factsOf(this.kernel, this.analyse(values.map((value, k) => this.factOf(value, k))));
+  }
+
+  /** The same options and captures, with the code as a pass has rewritten it. */
+  withKernel(kernel: Kernel): Template {
+    return new Template(this.plan, kernel, this.options, this.target);
+  }
+
+  rangesFor(values: readonly Scalar[]): Ranges {
+    return this.analyse(values.map((value, k) => this.factOf(value, k))).ranges;
+  }
+
+  /** Values with equal keys have equal ranges. */
+  keyFor(values: readonly Scalar[]): string {
+    return keyOf(values.map((value, k) => this.factOf(value, k)));
   }
 
   /** The very value, or a class of values. */
@@ -206,6 +217,12 @@ export class Template {
     if (!this.images.has(identity)) this.images.set(identity, image);
     return this.images.get(identity)!;
   }
+}
+
+function keyOf(facts: readonly (Assumption | number)[]): string {
+  return facts
+    .map((fact) => (typeof fact === 'number' ? fact : `~${ASSUMPTIONS.indexOf(fact)}`))
+    .join();
 }
 
 function isSize(input: Variable): boolean {

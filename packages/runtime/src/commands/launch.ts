@@ -1,8 +1,6 @@
 import {
   arrayViewOf,
   isAssertion,
-  locateSites,
-  readFault,
   refuseChangedFreeVariables,
   withSourceMap,
   type Aliasing,
@@ -12,7 +10,6 @@ import {
   type Image,
   type KernelFacts,
   type KernelRequest,
-  type LocatedSite,
   type Parameter,
 } from '@tsycl/compiler';
 import { checkerFor } from '../checks/launch-checker';
@@ -188,10 +185,8 @@ function argumentFor(
 
 function faultSourceOf({ sites, parameters }: Image, kernel: BoundKernel): FaultSource | undefined {
   if (!parameters.some(({ kind }) => kind === 'faultRecord')) return undefined;
-  const siteAt = (position: number): LocatedSite =>
-    locateSites([sites[position]], kernel.values)[0];
   return {
     usesAssert: sites.some(isAssertion),
-    read: (record) => readFault(record, siteAt, kernel.range.length),
+    read: (record) => kernel.readFault(record, sites),
   };
 }
