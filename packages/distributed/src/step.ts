@@ -1,0 +1,112 @@
+import { ARRAY_VIEW, type ArrayView, type Window } from '@tsycl/compiler';
+import { REGION, Storage, type Command, type Plan, type Requirement } from '@tsycl/runtime';
+import { refuseOverlaps, type Write } from './overlaps';
+import { hullOfBox, spansOfBox, union, type Spans } from './spans';
+import { SpreadStorage } from './spread';
+import type { Predecessors, Share, Team } from './team';
+import { sameBox, type Use } from './uses';
+
+export interface PartWindow extends Window {
+  readonly standIn: { readonly [ARRAY_VIEW]: ArrayView; readonly [REGION]: Requirement };
+}
+
+/** Plans one worker's share, given its window on each array. */
+export type SharePlanner = (share: Share, windows: ReadonlyMap<object, PartWindow>) => Plan;
+
+/** What a command does to one storage, by worker. */
+interface Effect {
+  readonly storage: Storage;
+  readonly needs: Spans[];
+  readonly writes: Spans[];
+}
+
+const NOTHING = new Storage(0);
+
+/**
+ * Submits one split command: the exchange that its chunks need, the chunks of this process, and the
+ * return of what they write to plain arrays. If it throws, no chunk has started and no data is lost.
+ */
+export function submitStep(
+  team: Team,
+  shares: readonly Share[],
+  uses: readonly Use[],
+  planShare: SharePlanner,
+  after: Predecessors,
+): Command[] {
+  const storages = new Set(uses.map(({ region }) => region.storage));
+  const effects = [...storages].map((storage) => effectOn(storage, uses, shares, team));
+  const spreads = new Map([...storages].map((each) => [each, SpreadStorage.of(each, team)]));
+  const commands: Command[][] = [];
+  team.commands++;
+  try {
+    for (const { view, region, claims } of uses) {
+      claims.forEach((claim, k) => {
+        const span = claim && hullOfBox(claim.window, view, region.start);
+        if (span) spreads.get(region.storage)!.reserve(shares[k].worker, span);
+      });
+    }
+    for (const { storage, needs } of effects)
+      commands.push(spreads.get(storage)!.supply(needs, after));
+    const plans = shares.flatMap((share, k) => {
+      if (!share.worker.queue) return [];
+      const windowOn = (use: Use): PartWindow =>
+        windowOf(use, k, share, spreads.get(use.region.storage)!);
+      return planShare(share, new Map(uses.map((use) => [use.array, windowOn(use)])));
+    });
+    commands.push(plans.map((plan) => team.submit(plan, after)));
+    for (const { storage, writes } of effects) {
+      const spread = spreads.get(storage)!;
+      spread.noteWrites(writes);
+      if (storage.borrowed) commands.push(spread.gather(union(writes), after));
+    }
+  } finally {
+    for (const [storage, spread] of spreads) if (storage.borrowed) void spread.release();
+  }
+  return commands.flat();
+}
+
+function effectOn(
+  storage: Storage,
+  uses: readonly Use[],
+  shares: readonly Share[],
+  { workers }: Team,
+): Effect {
+  const needs = Array<Spans>(workers.length).fill([]);
+  const writes = [...needs];
+  const allWrites: Write[] = [];
+  for (const use of uses.filter(({ region }) => region.storage === storage)) {
+    const { view, region, claims } = use;
+    claims.forEach((claim, k) => {
+      const { index } = shares[k].worker;
+      if (claim && !claim.discards)
+        needs[index] = union([needs[index], spansOfBox(claim.window, view, region.start)]);
+      if (!claim?.writes) return;
+      const spans = spansOfBox(claim.writes, view, region.start);
+      writes[index] = union([writes[index], spans]);
+      allWrites.push({ use, share: shares[k], spans });
+    });
+  }
+  refuseOverlaps(allWrites);
+  return { storage, needs, writes };
+}
+
+function windowOf(
+  use: Use,
+  position: number,
+  { worker }: Share,
+  spread: SpreadStorage,
+): PartWindow {
+  const { view, region: whole } = use;
+  const claim = use.claims[position];
+  const zeros = view.extents.map(() => 0);
+  const { offset, range } = claim?.window ?? { offset: zeros, range: zeros };
+  const { storage, start, end } = claim
+    ? spread.regionOn(worker, hullOfBox(claim.window, view, whole.start))
+    : { storage: NOTHING, start: 0, end: 0 };
+  const writes = claim?.writes !== undefined;
+  // Other elements may lie between the window's rows, and those must be kept.
+  const isDense = end - start === range.reduce((bytes, size) => bytes * size, view.element.bytes);
+  const discards = writes && claim.discards && isDense && sameBox(claim.writes!, claim.window);
+  const standIn = { [ARRAY_VIEW]: view, [REGION]: { storage, start, end, writes, discards } };
+  return { offset, range, standIn };
+}
