@@ -77,12 +77,16 @@ export const WORKLOADS: Record<string, (q: sycl.Queue, array: Allocate) => Workl
       }
       return [ax, ay, az];
     }
+    // DPC++ approximates roots and quotients by default, and its kernel asks for `rsqrt`.
+    const attract = sycl.kernel(
+      (i: number) => {
+        [pull[i], pull[BODIES + i], pull[2 * BODIES + i]] = pullOn(i);
+      },
+      { fastMath: true },
+    );
     return {
       output: pull,
-      launch: () =>
-        q.parallelFor(BODIES, (i) => {
-          [pull[i], pull[BODIES + i], pull[2 * BODIES + i]] = pullOn(i);
-        }),
+      launch: () => q.parallelFor(BODIES, attract.with()),
       expected: (at) => pullOn(at % BODIES)[Math.floor(at / BODIES)],
       tolerance: 1e-3,
     };

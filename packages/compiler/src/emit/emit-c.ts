@@ -4,16 +4,18 @@
  */
 import type { Geometry, Image } from '../image';
 import { isFloat, product } from '../ir/build';
-import type { Kernel, Statement, StatementOf, Variable } from '../ir/nodes';
+import type { Expression, Kernel, Statement, StatementOf, Variable } from '../ir/nodes';
 import { validate, type ValidatedKernel } from '../ir/validate';
 import { contains, countAssignments } from '../ir/walk';
 import { splitAtBarriers } from '../passes/split-at-barriers';
 import { C_TYPES, storageType, type Dialect } from './c-dialect';
+import { FUSE_MACRO, fusedOperands } from './c-fusion';
 import { CPrinter, ownVariables, reportFunction } from './c-printer';
 import { laneLibrary, MAX_LANES, MIN_LANES } from './lanes/library';
-import { planLanes, readPolicy, type LanePlan } from './lanes/plan';
-import { LanePrinter, type ScalarPrinter } from './lanes/printer';
+import { MAX_STEP, planLanes, readPolicy } from './lanes/plan';
+import { LaneRow, type RowPrinter } from './lanes/row';
 import type { EmitOptions } from './signature';
+import { bare } from './writer';
 
 const C: Dialect = {
   types: C_TYPES,
@@ -95,6 +97,7 @@ class CEmitter extends CPrinter {
       source: this.source([
         '#include <math.h>',
         '#include <stdbool.h>',
+        FUSE_MACRO,
         ...(signature.canFault ? [report] : []),
       ]),
       entry,
@@ -109,6 +112,12 @@ class CEmitter extends CPrinter {
     };
   }
 
+  protected override expression(expression: Expression): string {
+    const fused = expression.kind === 'operation' && fusedOperands(expression);
+    if (!fused) return super.expression(expression);
+    return `FUSE(${fused.map((operand) => bare(this.expression(operand))).join(', ')})`;
+  }
+
   protected fault(report: string): void {
     this.out.line(`report(faultRecord, ${report});`, 'return;');
   }
@@ -116,7 +125,7 @@ class CEmitter extends CPrinter {
   protected groupStatement(statement: Statement): void {
     const { body } = statement as StatementOf<'forEachItem'>;
     const { ids, shape } = this.kernel;
-    const plan = this.planFor(body, this.width % this.maxLanes === 0);
+    const lanes = this.lanesFor(body);
     const loopFrom = (d: number): void => {
       const [id, size] = [this.name(ids.local[d]), shape.localRange![d]];
       if (d < ids.local.length - 1) {
@@ -124,12 +133,12 @@ class CEmitter extends CPrinter {
           loopFrom(d + 1),
         );
       }
-      this.row(body, plan, { type: 'int', first: '0', last: String(size) }, () => {
+      this.row(body, lanes, { type: 'int', first: '0', last: String(size) }, () => {
         this.define(ids.local[d], 'column');
         this.defineGlobalIdsFromLocal();
       });
     };
-    this.withLaneAccumulators(plan, () => loopFrom(0));
+    this.accumulating(lanes, () => loopFrom(0));
   }
 
   /** The body gets the arguments as parameters, because only there is `restrict` honoured. */
@@ -153,7 +162,7 @@ class CEmitter extends CPrinter {
     const threads = readPolicy() === 'always' ? 1 : this.options.target.computeUnits;
     const grain = grouped
       ? '1'
-      : `units < ${MAX_LANES * threads} ? (units + ${threads - 1}) / ${threads} : ${MAX_LANES}`;
+      : `units < ${MAX_STEP * threads} ? (units + ${threads - 1}) / ${threads} : ${MAX_STEP}`;
     out.line(
       `const long long units = ${['1ll', ...sizes].join(' * ')}, grain = ${grain};`,
       'const long long grains = (units + grain - 1) / grain, extra = grains % shares;',
@@ -198,9 +207,9 @@ class CEmitter extends CPrinter {
         `const ${type} last = left < ${width} - first ? first + left : ${width};`,
         'at += last - first;',
       );
-      const plan = this.planFor(kernel.body, false);
-      this.withLaneAccumulators(plan, () =>
-        this.row(kernel.body, plan, { type, first: 'first', last: 'last' }, () =>
+      const lanes = this.lanesFor(kernel.body);
+      this.accumulating(lanes, () =>
+        this.row(kernel.body, lanes, { type, first: 'first', last: 'last' }, () =>
           this.define(kernel.ids.global.at(-1)!, 'column'),
         ),
       );
@@ -208,71 +217,36 @@ class CEmitter extends CPrinter {
     });
   }
 
-  /** The ids that differ along a row. */
-  private get columnIds(): Variable[] {
-    const { global, local } = this.kernel.ids;
-    return [...global.slice(-1), ...local.slice(-1)];
+  /** Undefined if the work-items of a row are to run `body` one at a time. */
+  private lanesFor(body: readonly Statement[]): LaneRow | undefined {
+    const { kernel, width, maxLanes, groupVariables: shared } = this;
+    const ids = [...kernel.ids.global.slice(-1), ...kernel.ids.local.slice(-1)];
+    const fastMath = this.options.fastMath ?? false;
+    const plan = planLanes(kernel, { body, ids, width, maxLanes, shared, fastMath });
+    this.usesLanes ||= plan !== undefined;
+    return plan && new LaneRow(kernel, plan, this.rowPrinter());
   }
 
-  private planFor(body: readonly Statement[], startsFull: boolean): LanePlan | undefined {
-    const { kernel, width, columnIds: ids, groupVariables: shared } = this;
-    return planLanes(kernel, { body, width, ids, shared, startsFull });
+  private accumulating(lanes: LaneRow | undefined, writeLoop: () => void): void {
+    return lanes ? lanes.withAccumulators(writeLoop) : writeLoop();
   }
 
-  /** Runs `body` for each `column` from `first` up to `last`, as lanes if there is a plan. */
+  /** Runs `body` for each `column` from `first` up to `last`. */
   private row(
     body: readonly Statement[],
-    plan: LanePlan | undefined,
+    lanes: LaneRow | undefined,
     { type, first, last }: Record<'type' | 'first' | 'last', string>,
     defineIds: () => void,
   ): void {
-    const { out } = this;
-    if (!plan) {
-      this.hintIndependence(body);
-      return out.braces(`for (${type} column = ${first}; column < ${last}; column++)`, () => {
-        defineIds();
-        this.item(body);
-      });
-    }
-    this.usesLanes = true;
-    out.braces(`for (long long column = ${first}; column < ${last}; column += LANES)`, () => {
+    if (lanes) return lanes.print(first, last, defineIds);
+    this.hintIndependence(body);
+    this.out.braces(`for (${type} column = ${first}; column < ${last}; column++)`, () => {
       defineIds();
-      for (const array of this.kernel.arrays.filter(({ space }) => space === 'private')) {
-        const size = `${Math.max(array.length!, 1)} * LANES`;
-        out.line(`_Alignas(64) ${storageType(C, array.element)} ${this.name(array)}[${size}];`);
-      }
-      new LanePrinter(plan, this.scalarPrinter(), this.columnIds).print(`${last} - column`);
+      this.item(body);
     });
   }
 
-  /** Gives each lane an empty accumulator for the loop, and merges them all afterwards. */
-  private withLaneAccumulators(plan: LanePlan | undefined, writeLoop: () => void): void {
-    if (!plan?.accumulators.length) return writeLoop();
-    const { kernel, out } = this;
-    const state = kernel.reductions.flatMap(({ state }) => state);
-    const vectors = new Map(state.map((s) => [s.partials, `${this.name(s.accumulator)}v`]));
-    out.braces('', () => {
-      for (const s of state) out.line(`v_${s.accumulator.type} ${vectors.get(s.partials)};`);
-      out.braces('', () => {
-        this.startReductions();
-        for (const { accumulator, partials } of state) {
-          const empty = `lanes_splat_${accumulator.type}(${this.name(accumulator)})`;
-          out.line(`${vectors.get(partials)} = ${empty};`);
-        }
-      });
-      writeLoop();
-      // A vector that is indexed by a variable has to live in memory, so these are copies.
-      for (const { accumulator, partials } of state) {
-        const name = vectors.get(partials);
-        out.line(`const v_${accumulator.type} ${name}_final = ${name};`);
-      }
-      out.braces('for (int lane = 0; lane < LANES; lane++)', () =>
-        this.mergeFrom('lane', (partials) => `${vectors.get(partials)}_final`),
-      );
-    });
-  }
-
-  private scalarPrinter(): ScalarPrinter {
+  private rowPrinter(): RowPrinter {
     return {
       out: this.out,
       name: (thing) => this.name(thing),
@@ -280,6 +254,9 @@ class CEmitter extends CPrinter {
       expression: (expression) => this.expression(expression),
       define: (variable, value) => this.define(variable, value),
       routine: (body) => this.routine(body),
+      storageOf: (array) => storageType(C, array.element),
+      startReductions: () => this.startReductions(),
+      mergeFrom: (index, arrayOf) => this.mergeFrom(index, arrayOf),
       unique: () => this.uniqueCount++,
     };
   }

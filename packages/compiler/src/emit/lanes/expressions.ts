@@ -1,8 +1,10 @@
 import type { Lanes } from '../../analysis/lanes';
 import { isComparison, isFloat } from '../../ir/build';
 import type { ArrayVariable, Expression, Operation, Variable } from '../../ir/nodes';
+import { fusedOperands } from '../c-fusion';
 import { bare } from '../writer';
 import { infixOf } from './operations';
+import { ON, PART, PART_OFFSET } from './parts';
 
 /** The printer of the scalar code around the vectors. */
 export interface ScalarText {
@@ -17,11 +19,14 @@ export interface ScalarText {
 export class LaneExpressions {
   constructor(
     private readonly lanes: Lanes,
-    private readonly scalar: ScalarText,
+    readonly scalar: ScalarText,
+    private readonly fastMath: boolean,
   ) {}
 
   variable(variable: Variable): string {
-    return this.scalar.name(variable) + (this.lanes.ofVariable(variable) === 'varying' ? 'v' : '');
+    return (
+      this.scalar.name(variable) + (this.lanes.ofVariable(variable) === 'varying' ? `v${PART}` : '')
+    );
   }
 
   /** Of a uniform or consecutive integer. */
@@ -40,7 +45,7 @@ export class LaneExpressions {
     if (spread !== 'varying' && !(unneeded && mayBeUndefined(expression))) {
       return spread === 'uniform'
         ? `lanes_splat_${type}(${bare(this.scalar.expression(expression))})`
-        : `lanes_from_${type}(${bare(this.firstLane(expression))})`;
+        : `lanes_from_${type}(${bare(this.firstLane(expression))}${PART_OFFSET})`;
     }
     if (expression.kind === 'read') return this.variable(expression.variable);
     return this.operation(expression as Operation, unneeded);
@@ -49,8 +54,13 @@ export class LaneExpressions {
   private operation(expression: Operation, unneeded: boolean): string {
     const { operator, operands } = expression;
     const { type } = operands[0];
-    const fused = this.fused(expression, unneeded);
-    if (fused) return fused;
+    const fused = fusedOperands(expression)?.map((each) => bare(this.vector(each, unneeded)));
+    if (fused) return `lanes_fuse_f32(${fused.join(', ')})`;
+    const radicand = this.fastMath && this.rootDividedBy(expression);
+    if (radicand) {
+      const [a, b] = [operands[0], radicand].map((each) => this.vector(each, unneeded));
+      return `(${a} * lanes_inverseRoot_f32(${bare(b)}))`;
+    }
     const lazy = /^(and|or|select)$/.test(operator);
     const texts = operands.map((each, k) => this.vector(each, unneeded || (lazy && k > 0)));
     const [a, b] = texts;
@@ -75,22 +85,13 @@ export class LaneExpressions {
       // True is -1.
       return `lanes_mask(${type === 'bool' ? `-${a} ${symbol} -${b}` : `${a} ${symbol} ${b}`})`;
     }
-    return symbol ? `(${a} ${symbol} ${b})` : `lanes_${operator}_${type}(${list}, on)`;
+    return symbol ? `(${a} ${symbol} ${b})` : `lanes_${operator}_${type}(${list}, ${ON})`;
   }
 
-  /** An f32 sum with a product, as one operation. */
-  private fused({ operator, operands, type }: Operation, unneeded: boolean): string | undefined {
-    if (type !== 'f32' || (operator !== 'add' && operator !== 'sub')) return undefined;
-    const side = operands.findLastIndex(
-      (each) =>
-        each.kind === 'operation' && each.operator === 'mul' && this.lanes.of(each) === 'varying',
-    );
-    if (side < 0) return undefined;
-    const [a, b, c] = [...(operands[side] as Operation).operands, operands[1 - side]].map((each) =>
-      this.vector(each, unneeded),
-    );
-    const terms = operator === 'add' ? [a, b, c] : side === 0 ? [a, b, `-${c}`] : [`-${a}`, b, c];
-    return `lanes_fuse_f32(${terms.map(bare).join(', ')})`;
+  /** The `x` of an f32 `a / sqrt(x)`. */
+  private rootDividedBy({ operator, type, operands: [, divisor] }: Operation): Expression | false {
+    const isRoot = divisor?.kind === 'operation' && divisor.operator === 'sqrt';
+    return operator === 'div' && type === 'f32' && isRoot && divisor.operands[0];
   }
 }
 

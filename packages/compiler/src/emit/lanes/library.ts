@@ -26,7 +26,7 @@ export const MAX_LANES = 16;
 export const MIN_LANES = 4;
 
 /** No name from the user's source matches, because those end in `_` and a number. */
-const HELPER_NAME = /\blanes_([a-zA-Z0-9]+)_([a-zA-Z]+\d*)\b/g;
+const HELPER_NAME = /\blanes_([a-zA-Z0-9]+)_(bool|clamped|[iuf]\d+|big[IU]64)\b/g;
 const WIDE_NAME = /\b(?:v|lanes_[a-zA-Z0-9]+)_(?:[iuf]|big[IU])64\b/;
 
 const RESULT_TYPES: Partial<Record<Operator, MachineType>> = {
@@ -35,6 +35,9 @@ const RESULT_TYPES: Partial<Record<Operator, MachineType>> = {
   toBigU64: 'bigU64',
 };
 const BINARY = /^(add|sub|mul|div|rem|floorDiv|pow|min|max|shl|shr|atan2|hypot)$/;
+
+/** One copy of a loop over lanes is enough. */
+const OUT_OF_LINE = 'static __attribute__((noinline))';
 
 export type PrintScalar = (operation: Operation, operands: string[]) => string;
 
@@ -156,7 +159,7 @@ function defineOperation(
   return [
     ...(body.includes(byLane)
       ? [
-          `static __attribute__((noinline)) v_${result} ${name}ByLane(${parameters}) {`,
+          `${OUT_OF_LINE} v_${result} ${name}ByLane(${parameters}) {`,
           `v_${result} r = {0};`,
           `${EACH_ACTIVE_LANE} r[l] = ${guarded};`,
           'return r;',
@@ -182,17 +185,21 @@ function defineAccess(name: string, action: string, element: Element, dialect: D
   // gcc converts lane by lane unless each step only doubles or halves the width.
   const convert = (value: string, to: string): string =>
     `lanes_convert(${element.bytes === 1 ? `lanes_convert(${value}, u_i16)` : value}, ${to})`;
-  let body: string;
+  const signature = (name: string): string =>
+    `${reads ? V : 'void'} ${name}(${parameters.join(', ')})`;
   if (whole) {
-    body = reads ? `return ${convert(`*(${U} *)p`, V)};` : `*(${U} *)p = ${convert('a', U)};`;
-  } else {
-    body = maskedAccess(action as Access, element);
-    if (reads) body = `${V} a = {0};\n${body}\nreturn a;`;
+    const body = reads ? `return ${convert(`*(${U} *)p`, V)};` : `*(${U} *)p = ${convert('a', U)};`;
+    return `static inline ${signature(name)} {\n${body}\n}`;
   }
-  // One copy of a loop over lanes is enough.
-  const inlined = whole || (element.bytes >= 4 && /^(load|store|gather)$/.test(action));
-  const qualifiers = inlined ? 'static inline' : 'static __attribute__((noinline))';
-  return `${qualifiers} ${reads ? V : 'void'} ${name}(${parameters.join(', ')}) {\n${body}\n}`;
+  const giving = (body: string): string => (reads ? `${V} a = {0};\n${body}\nreturn a;` : body);
+  const place = /^(load|store)$/.test(action) ? 'p[l]' : 'p[at[l]]';
+  const loop = `${EACH_ACTIVE_LANE} ${reads ? `a[l] = ${place}` : `${place} = a[l]`};`;
+  const names = parameters.map((parameter) => /\w+$/.exec(parameter)![0]);
+  const byLane = `return ${name}ByLane(${names.join(', ')});`;
+  return [
+    `${OUT_OF_LINE} ${signature(`${name}ByLane`)} {\n${giving(loop)}\n}`,
+    `static inline ${signature(name)} {\n${giving(maskedAccess(action as Access, element, byLane))}\n}`,
+  ].join('\n');
 }
 
 function indented(definition: string): string {

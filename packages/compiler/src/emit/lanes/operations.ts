@@ -34,7 +34,7 @@ export function vectorBody(operator: Operator, type: Type, byLane: string): stri
   return integerBodies(type)[operator];
 }
 
-/** For the choice between vectors and scalars. `plain` operations are single instructions. */
+/** For the choice between vectors and scalars. */
 export function costOfOperation(operation: Operation) {
   const { operator, operands } = operation;
   const { type } = operands[0];
@@ -43,7 +43,6 @@ export function costOfOperation(operation: Operation) {
   return {
     cost: isCall ? 30 : /^(div|rem|floorDiv|sqrt)$/.test(operator) ? 6 : 1,
     byLane: !direct && !vectorBody(operator, type, ''),
-    plain: direct || operator === 'sqrt' || (!isFloat(type) && /^(min|max|abs)$/.test(operator)),
   };
 }
 
@@ -113,6 +112,17 @@ function floatBodies(type: Type, byLane: string): Bodies {
       `${V} r = ${call('down', 'a')};`,
       `r = ${choose('a - r >= 0.5f', 'r + 1', 'r')};`,
       `return (${V})((${B})r | ((${B})a & ${sign}));`,
+    ].join('\n'),
+    // With one rounding, the remainder of a quotient that is right or one too large is exact.
+    rem: [
+      '#if VECTOR_BYTES > 16',
+      `${V} q = ${call('towardZero', 'a / b')}, size = lanes_abs_${type}(b, m);`,
+      `if (!lanes_any(m & ~lanes_mask((lanes_abs_${type}(q, m) < ${type === 'f32' ? '0x1p23f' : '0x1p52'}) & (size < INFINITY)))) {`,
+      `  ${V} r = lanes_fuse_${type}(-lanes_abs_${type}(q, m), size, lanes_abs_${type}(a, m));`,
+      `  return (${V})((${B})${choose('r < 0', 'r + size', 'r')} | ((${B})a & ${sign}));`,
+      '}',
+      '#endif',
+      byLane,
     ].join('\n'),
     toUint32: [
       `v_bool fits = lanes_mask(lanes_abs_${type}(a, m) < 0x1p31f);`,

@@ -1,72 +1,96 @@
-/** Decides which code runs as vector lanes. */
-import { Lanes, type LaneSetup } from '../../analysis/lanes';
-import type { Expression, Kernel, Statement, Variable } from '../../ir/nodes';
+/** Decides which code runs as vector lanes, and how. */
+import { Lanes } from '../../analysis/lanes';
+import type { Kernel, Statement, Variable } from '../../ir/nodes';
 import {
-  bodiesOf,
   contains,
   countAssignments,
-  expressionsOf,
   forEachStatement,
   readsOf,
   someStatement,
 } from '../../ir/walk';
 import { Refusal } from '../../refusal';
-import { costOfOperation } from './operations';
+import { Estimate } from './cost';
+import { MAX_LANES } from './library';
 
-/** gcc's time for masked code grows faster than its size. */
-const MAX_STATEMENTS = 1500;
-/** The estimate serves every processor, so it takes a middling width. */
-const TYPICAL_LANES = 8;
-const TYPICAL_ITERATIONS = 16;
-/** In scalar operations: one on a whole vector, and an access that goes lane by lane. */
-const COST = { vector: 1.5, gather: 5, scatter: 7 };
+/** In statements. gcc's time for masked code grows faster than its size, so copies cost most. */
+const MAX_SIZE = { lanes: 1500, inParts: 150, twoVersions: 60 };
 
-export interface Stretch extends Omit<LaneSetup, 'accumulators'> {
+/** Two parts make Mandelbrot 1.3 times as fast as one on a Skylake Xeon. */
+const PARTS = 2;
+/** The most work-items that run in step. */
+export const MAX_STEP = PARTS * MAX_LANES;
+
+/** Code that each work-item of a row runs. */
+export interface Stretch {
   readonly body: readonly Statement[];
-  /** The most work-items that there can be side by side. */
+  /** The ids that differ along the row. */
+  readonly ids: readonly Variable[];
+  /** The most work-items that the row can have. */
   readonly width: number;
+  readonly maxLanes: number;
   /** Variables with one copy for a whole work-group. */
   readonly shared: ReadonlySet<Variable>;
+  readonly fastMath: boolean;
 }
 
-export interface LanePlan {
-  readonly body: readonly Statement[];
-  readonly lanes: Lanes;
+export interface LanePlan extends Stretch {
+  /** For steps that start with every lane on, and for those that may not. One may serve both. */
+  readonly whole?: Lanes;
+  readonly partial?: Lanes;
+  /** Vectors in each step. */
+  readonly parts: number;
+  /** Whether the work-items do so little that they wait for memory. */
+  readonly streams: boolean;
   readonly accumulators: readonly Variable[];
-  readonly startsFull: boolean;
 }
 
 /** Undefined if the work-items must, or had better, run one at a time. */
 export function planLanes(kernel: Kernel, stretch: Stretch): LanePlan | undefined {
-  const { body, width, startsFull } = stretch;
+  const { body, ids, width, maxLanes } = stretch;
   const policy = readPolicy();
-  if (policy === 'never' || !canRunInStep(kernel, stretch)) return undefined;
+  let size = 0;
+  forEachStatement(body, () => size++);
+  if (policy === 'never' || size > MAX_SIZE.lanes || !canRunInStep(kernel, stretch))
+    return undefined;
+
   const assigned = countAssignments(body);
   const all = kernel.reductions.flatMap(({ state }) => state.map((each) => each.accumulator));
   const accumulators = all.some((accumulator) => assigned.has(accumulator)) ? all : [];
-  const lanes = new Lanes(body, { ...stretch, accumulators });
-  const { scalar, vector } = estimate(body, lanes, Math.min(width, TYPICAL_LANES));
-  const pays = vector < scalar && !suitsCompiler(kernel, body);
-  return pays || policy === 'always' ? { body, lanes, accumulators, startsFull } : undefined;
+  const analyse = (startsFull: boolean): Lanes =>
+    new Lanes(body, { ids, accumulators, startsFull });
+  const partial = analyse(false);
+  const { scalar, vector, scatters } = new Estimate(body, partial, width);
+  const loops = contains(body, 'loop');
+  // A C compiler has shuffles for interleaved arrays, if the code is straight.
+  const suitsCompiler = scatters && scalar < 20 && !contains(body, 'if', 'atomic');
+  if (policy !== 'always' && (vector >= scalar || suitsCompiler)) return undefined;
+
+  const grouped = kernel.shape.localRange !== undefined;
+  const chains = loops || (!grouped && accumulators.length > 0);
+  const fitsParts = grouped ? width % MAX_STEP === 0 : width >= MAX_STEP;
+  const interleaves = policy === 'always' ? size % 2 === 0 : !scatters && size <= MAX_SIZE.inParts;
+  const plan = {
+    ...stretch,
+    accumulators,
+    parts: chains && interleaves && (fitsParts || policy === 'always') ? PARTS : 1,
+    streams: !loops && !grouped,
+  };
+  if (grouped && width % (plan.parts * maxLanes) === 0) return { ...plan, whole: analyse(true) };
+  const twice = plan.streams && size <= MAX_SIZE.twoVersions;
+  return { ...plan, partial, whole: twice ? analyse(true) : undefined };
 }
 
 /** `always` is for tests: it takes vectors wherever they are correct, however slow. */
 export function readPolicy(): string {
   const policy = process.env.TSYCL_VECTORIZE || 'auto';
   if (/^(auto|always|never)$/.test(policy)) return policy;
-  throw new Refusal(
-    undefined,
-    `TSYCL_VECTORIZE is "${policy}".`,
-    'Set it to auto, always or never.',
-    'invalid',
-  );
+  const problem = `TSYCL_VECTORIZE is "${policy}".`;
+  throw new Refusal(undefined, problem, 'Set it to auto, always or never.', 'invalid');
 }
 
 function canRunInStep({ reductions }: Kernel, { body, shared }: Stretch): boolean {
   const read = new Set<Variable>();
-  let count = 0;
   forEachStatement(body, (statement) => {
-    count++;
     for (const variable of readsOf(statement)) read.add(variable);
   });
   // An item that acts on an atomic's result may wait for a neighbour, which in step never comes.
@@ -76,55 +100,7 @@ function canRunInStep({ reductions }: Kernel, { body, shared }: Stretch): boolea
       (read.has(statement.target) || statement.array.space === 'private')) ||
     (statement.kind === 'assign' && shared.has(statement.target));
   return (
-    count <= MAX_STATEMENTS &&
     !someStatement(body, communicates) &&
     !reductions.some(({ merge }) => contains(merge, 'fault', 'store', 'atomic'))
   );
-}
-
-/** A C compiler vectorises plain straight-line code by itself, and does interleaved arrays better. */
-function suitsCompiler({ reductions }: Kernel, body: readonly Statement[]): boolean {
-  const isPlain = (expression: Expression): boolean =>
-    expression.kind !== 'operation' ||
-    (costOfOperation(expression).plain && expression.operands.every(isPlain));
-  return (
-    reductions.every(({ nativeOperator }) => nativeOperator) &&
-    body.every(
-      (statement) =>
-        /^(assign|load|store)$/.test(statement.kind) && expressionsOf(statement).every(isPlain),
-    )
-  );
-}
-
-/** The work for one item, run alone and run as one of `width` lanes. */
-function estimate(code: readonly Statement[], lanes: Lanes, width: number) {
-  const total = { scalar: 0, vector: 0 };
-  const add = (weight: number, scalar: number, perVector: number): void => {
-    total.scalar += weight * scalar;
-    total.vector += (weight * perVector) / width;
-  };
-
-  function addExpression(expression: Expression, weight: number): void {
-    if (expression.kind !== 'operation') return;
-    const { cost, byLane } = costOfOperation(expression);
-    const varies = lanes.of(expression) === 'varying';
-    add(weight, cost, !varies ? cost : byLane ? (cost + COST.gather) * width : cost * COST.vector);
-    for (const operand of expression.operands) addExpression(operand, weight);
-  }
-
-  function addBody(body: readonly Statement[], weight: number): void {
-    for (const statement of body) {
-      for (const expression of expressionsOf(statement)) addExpression(expression, weight);
-      if ('array' in statement) {
-        const scattered = statement.kind === 'atomic' || lanes.of(statement.index) === 'varying';
-        const each = statement.kind === 'load' ? COST.gather : COST.scatter;
-        add(weight, 1, scattered ? each * width : COST.vector);
-      }
-      const repeats = statement.kind === 'loop' ? TYPICAL_ITERATIONS : 1;
-      for (const nested of bodiesOf(statement)) addBody(nested, weight * repeats);
-    }
-  }
-
-  addBody(code, 1);
-  return total;
 }

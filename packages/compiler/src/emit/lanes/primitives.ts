@@ -13,7 +13,15 @@ const ROUNDINGS = {
   towardZero: [11, 'trunc'],
 } as const;
 
-export const PRIMITIVES = ['root', 'fuse', 'nearest', 'down', 'up', 'towardZero'] as const;
+export const PRIMITIVES = [
+  'root',
+  'inverseRoot',
+  'fuse',
+  'nearest',
+  'down',
+  'up',
+  'towardZero',
+] as const;
 export type Primitive = (typeof PRIMITIVES)[number];
 
 export const EACH_ACTIVE_LANE = 'for (int l = 0; l < LANES; l++) if (m[l])';
@@ -35,27 +43,38 @@ function byProcessor(avx512: string, avx2: string, portable: string): string {
   return [...assembly, '#else', portable, '#endif'].join('\n');
 }
 
+/** The parameters and body of the function. Only x86 has `fuse` for f64. */
 export function floatPrimitive(name: Primitive, type: Type): string {
   const [V, packed, f] = type === 'f32' ? ['v_f32', 'ps', 'f'] : ['v_f64', 'pd', ''];
   const unary = (instruction: string): string =>
-    `__asm__("${instruction} %1, %0" : "=v"(a) : "v"(a));`;
-  const each = (call: string): string => `for (int l = 0; l < LANES; l++) a[l] = ${call};`;
-  let body: string;
-  if (name === 'fuse') {
-    const fused = `__asm__("vfmadd231${packed} %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));\nreturn c;`;
-    const portable = `#if defined __FP_FAST_FMAF || defined __ARM_FEATURE_FMA\n${each('fmaf(a[l], b[l], c[l])')}\nreturn a;\n#endif\nreturn a * b + c;`;
-    return `(${V} a, ${V} b, ${V} c) {\n${byProcessor(fused, fused, portable)}\n}`;
-  } else if (name === 'root') {
-    body = byProcessor(unary(`vsqrt${packed}`), unary(`vsqrt${packed}`), each(`sqrt${f}(a[l])`));
-  } else {
-    const [mode, scalar] = ROUNDINGS[name];
-    body = byProcessor(
-      unary(`vrndscale${packed} $${mode},`),
-      unary(`vround${packed} $${mode},`),
-      each(`${scalar}${f}(a[l])`),
-    );
+    `__asm__("${instruction} %1, %0" : "=v"(r) : "v"(a));`;
+  const each = (value: string): string => `for (int l = 0; l < LANES; l++) r[l] = ${value};`;
+  const define = (avx512: string, avx2: string, portable: string, more = ''): string =>
+    `(${V} a${more}) {\n${V} r = {0};\n${byProcessor(avx512, avx2, portable)}\nreturn r;\n}`;
+  switch (name) {
+    case 'fuse': {
+      const fused = `r = c;\n__asm__("vfmadd231${packed} %2, %1, %0" : "+v"(r) : "v"(a), "v"(b));`;
+      return define(fused, fused, each('FUSE(a[l], b[l], c[l])'), `, ${V} b, ${V} c`);
+    }
+    case 'root':
+      return define(unary(`vsqrt${packed}`), unary(`vsqrt${packed}`), each(`sqrt${f}(a[l])`));
+    case 'inverseRoot': {
+      // One step of Newton's method, which would spoil the estimates for zero and infinity.
+      const refine = [
+        'v_f32 error = lanes_fuse_f32(a * r, r, lanes_splat_f32(-1));',
+        'r = lanes_select_f32(lanes_mask(error < 1), lanes_fuse_f32(r * -0.5f, error, r), r);',
+      ].join('\n');
+      const [avx512, avx2] = ['vrsqrt14ps', 'vrsqrtps'].map((each) => `${unary(each)}\n${refine}`);
+      return define(avx512, avx2, each('1 / sqrtf(a[l])'));
+    }
+    default: {
+      const [mode, scalar] = ROUNDINGS[name];
+      const [avx512, avx2] = ['vrndscale', 'vround'].map((each) =>
+        unary(`${each}${packed} $${mode},`),
+      );
+      return define(avx512, avx2, each(`${scalar}${f}(a[l])`));
+    }
   }
-  return `(${V} a) {\n${body}\nreturn a;\n}`;
 }
 
 /** Bit l of the result says whether lane l is on. */
@@ -80,11 +99,12 @@ export type Access = (typeof ACCESSES)[number];
  * Moves the vector `a` to or from the elements of `p` at consecutive positions, or at the positions
  * `at`, which are 64 bits wide if they are far. A lane that is off touches no memory.
  */
-export function maskedAccess(access: Access, { bytes, type, name }: Element): string {
-  const position = /^(load|store)$/.test(access) ? 'l' : 'at[l]';
-  const reads = /^(load|gather)/.test(access);
-  const move = reads ? `a[l] = p[${position}];` : `p[${position}] = a[l];`;
-  const byLane = `${EACH_ACTIVE_LANE} ${move}`;
+export function maskedAccess(
+  access: Access,
+  { bytes, type, name }: Element,
+  byLane: string,
+): string {
+  const reads = access === 'gather';
   const [size, packed] = bytes === 8 ? ['q', 'pd'] : ['d', 'ps'];
   const [k, lanes] = ['(unsigned short)lanes_bits(m)', `lanes_convert(m, ${bitsOf(type)})`];
   const memory = `*(u_${name} *)p`;

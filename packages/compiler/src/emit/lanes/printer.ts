@@ -1,17 +1,18 @@
 /**
- * Prints a work-item's code for a vector of work-items. The mask `on` has the lanes that run the
- * current statement. Code is skipped once no lane is on, so uniform work needs no mask.
+ * Prints a work-item's code for a vector of work-items. A mask has the lanes that run the current
+ * statement. Code is skipped once no lane is on, so uniform work needs no mask.
  */
 import type { Lanes } from '../../analysis/lanes';
 import { read } from '../../ir/build';
 import type { Expression, Label, Statement, StatementOf, Variable } from '../../ir/nodes';
-import { expressionsOf, forEachExpression, mapExpressions, someStatement } from '../../ir/walk';
+import { expressionsOf, forEachExpression, mapExpressions } from '../../ir/walk';
 import { breaksOutOf } from '../../passes/group-turns';
 import { ownVariables } from '../c-printer';
-import { convert } from '../../passes/machine-expressions';
 import { bare, type Writer } from '../writer';
 import { LaneExpressions, type ScalarText } from './expressions';
+import { LaneMemory } from './memory';
 import { costOfOperation } from './operations';
+import { ON, PART, PART_OFFSET, Parts } from './parts';
 import type { LanePlan } from './plan';
 
 /** Up to this much work is cheaper to do under an empty mask than to branch around. */
@@ -27,8 +28,9 @@ export interface ScalarPrinter extends ScalarText {
 }
 
 export class LanePrinter {
-  readonly values: LaneExpressions;
-  private readonly lanes: Lanes;
+  private readonly values: LaneExpressions;
+  private readonly memory: LaneMemory;
+  private readonly parts: Parts;
   private readonly out: Writer;
   private readonly blocks = new Map<Label, number>();
   /** The C label to go to when no lane is on: the nearest point where some may come back. */
@@ -36,26 +38,26 @@ export class LanePrinter {
 
   constructor(
     private readonly plan: LanePlan,
+    private readonly lanes: Lanes,
     private readonly scalar: ScalarPrinter,
-    /** The ids along the lanes. The scalar code has defined them for lane 0. */
-    private readonly ids: readonly Variable[],
   ) {
-    this.lanes = plan.lanes;
     this.out = scalar.out;
-    this.values = new LaneExpressions(plan.lanes, scalar);
+    this.parts = new Parts(scalar.out, plan.parts);
+    this.values = new LaneExpressions(lanes, scalar, plan.fastMath);
+    this.memory = new LaneMemory(lanes, this.values);
   }
 
-  /** `count` is the number of work-items that are left, which may be more than there are lanes. */
-  print(count: string): void {
-    const { out, plan, lanes, values, scalar } = this;
-    const first = `lanes_mask(lanes_from_i32(0) < (int)(${count} < LANES ? ${count} : LANES))`;
-    out.line(`v_bool on = ${plan.startsFull ? 'lanes_splat_bool(true)' : first};`);
-    for (const id of this.ids.filter((each) => lanes.ofVariable(each) === 'varying')) {
-      out.line(`const v_u32 ${values.variable(id)} = lanes_from_u32(${scalar.name(id)});`);
+  /** The scalar code has defined the ids for the first lane. */
+  print(mask: string): void {
+    const { parts, plan, lanes, values, scalar } = this;
+    parts.line(`v_bool ${ON} = ${mask};`);
+    for (const id of plan.ids.filter((each) => lanes.ofVariable(each) === 'varying')) {
+      const first = `(long long)${scalar.name(id)}${PART_OFFSET}`;
+      parts.line(`const v_u32 ${values.variable(id)} = lanes_from_u32(${first});`);
     }
     for (const variable of ownVariables(plan.body)) {
       const name = values.variable(variable);
-      out.line(
+      parts.line(
         {
           uniform: `${scalar.typeOf(variable)} ${name};`,
           consecutive: `long long ${name};`,
@@ -75,9 +77,9 @@ export class LanePrinter {
       case 'assign':
         return this.assign(statement);
       case 'load':
-        return this.load(statement);
       case 'store':
-        return this.store(statement);
+        if (this.plan.streams) this.parts.line(...this.memory.prefetch(statement));
+        return statement.kind === 'load' ? this.load(statement) : this.store(statement);
       case 'if':
         return this.branch(statement);
       case 'block':
@@ -88,7 +90,7 @@ export class LanePrinter {
         return this.leave(statement);
       case 'fault':
       case 'atomic':
-        return this.byLane(statement, 'on');
+        return this.byLane(statement, ON);
     }
   }
 
@@ -103,14 +105,14 @@ export class LanePrinter {
   private set(statement: StatementOf<'assign' | 'load'>, value: string): void {
     const { target } = statement;
     const name = this.values.variable(target);
-    const blended = `lanes_select_${target.type}(on, ${bare(value)}, ${name})`;
-    this.out.line(`${name} = ${this.lanes.blended.has(statement) ? blended : bare(value)};`);
+    const blended = `lanes_select_${target.type}(${ON}, ${bare(value)}, ${name})`;
+    this.parts.line(`${name} = ${this.lanes.blended.has(statement) ? blended : bare(value)};`);
   }
 
   private load(statement: StatementOf<'load'>): void {
     const { target, array, index } = statement;
     if (array.space === 'private' || this.lanes.of(index) !== 'uniform') {
-      return this.set(statement, this.access(statement));
+      return this.set(statement, this.memory.access(statement));
     }
     const element = `${this.scalar.name(array)}[${bare(this.scalar.expression(index))}]`;
     const varies = this.lanes.ofVariable(target) === 'varying';
@@ -121,114 +123,98 @@ export class LanePrinter {
     const { array, index, value } = statement;
     const isUniform = [index, value].every((each) => this.lanes.of(each) === 'uniform');
     if (isUniform && array.space !== 'private') return this.scalar.routine([statement]);
-    this.out.line(`${this.access(statement, bare(this.values.vector(value)))};`);
-  }
-
-  /** A private array holds the lanes' copies of each element side by side. */
-  private access(statement: StatementOf<'load' | 'store'>, value?: string): string {
-    const { array, index } = statement;
-    const { values, lanes } = this;
-    const base = `(void *)${this.scalar.name(array)}`;
-    const call = (action: string, ...operands: (string | undefined)[]): string =>
-      `lanes_${action}_${array.element.name}(${operands.filter(Boolean).join(', ')})`;
-    const [near, scattered] = value ? ['store', 'scatter'] : ['load', 'gather'];
-    const at = (offset: string): string => `(void *)(${this.scalar.name(array)} + ${offset})`;
-    const masked = lanes.masked.has(statement);
-    if (array.space === 'private') {
-      if (lanes.of(index) !== 'uniform') {
-        const positions = `${values.vector(convert(index, 'i32'))} * LANES + lanes_from_i32(0)`;
-        return call(scattered, base, positions, value, 'on');
-      }
-      const row = at(`${values.firstLane(index)} * LANES`);
-      const blended = `lanes_select_${array.element.type}(on, ${value}, ${call('loadAll', row)})`;
-      return call(`${near}All`, row, value && masked ? blended : value);
-    }
-    if (lanes.of(index) === 'consecutive') {
-      const start = at(values.firstLane(index));
-      return masked ? call(near, start, value, 'on') : call(`${near}All`, start, value);
-    }
-    return index.type === 'i32'
-      ? call(scattered, base, bare(values.vector(index)), value, 'on')
-      : call(`${scattered}Far`, base, bare(values.vector(convert(index, 'i64'))), value, 'on');
+    this.parts.line(`${this.memory.access(statement)};`);
   }
 
   private branch(statement: StatementOf<'if'>): void {
     const { condition, then, otherwise } = statement;
-    const { out } = this;
+    const { out, parts } = this;
     if (this.lanes.of(condition) === 'uniform') {
       out.braces(`if (${bare(this.scalar.expression(condition))})`, () => this.body(then));
       if (otherwise.length > 0) out.braces('else', () => this.body(otherwise));
       return;
     }
     const number = this.scalar.unique();
-    const [yes, no] = [`yes${number}`, `no${number}`];
-    out.line(`v_bool ${yes} = on & ${this.values.vector(condition)};`);
+    const [yes, no, before] = ['yes', 'no', 'before'].map((role) => maskName(role, number));
+    parts.line(`v_bool ${yes} = ${ON} & ${this.values.vector(condition)};`);
     const only = then.length === 1 && otherwise.length === 0 ? then[0] : undefined;
     if (only?.kind === 'fault') {
-      return out.braces(`if (__builtin_expect(lanes_any(${yes}), 0))`, () =>
+      return out.braces(`if (__builtin_expect(${parts.any(yes)}, 0))`, () =>
         this.byLane(only, yes),
       );
     }
     if (only?.kind === 'break') {
-      out.line(`left${this.blocks.get(only.label)} |= ${yes};`, `on ^= ${yes};`);
+      parts.line(`${this.leftTo(only.label)} |= ${yes};`, `${ON} ^= ${yes};`);
       return this.skipIfNoneOn();
     }
     const escapes = breaksOutOf([statement]).length > 0;
-    out.line(`v_bool ${no} = on ^ ${yes}, before${number} = on;`);
+    parts.line(`v_bool ${no} = ${ON} ^ ${yes}, ${before} = ${ON};`);
     this.arm(then, yes, escapes);
     this.arm(otherwise, no, escapes);
-    out.line(`on = ${escapes ? `${yes} | ${no}` : `before${number}`};`);
+    parts.line(`${ON} = ${escapes ? `${yes} | ${no}` : before};`);
     if (escapes) this.skipIfNoneOn();
   }
 
   /** With `escapes`, `mask` is left with the lanes that reach the arm's end. */
   private arm(body: readonly Statement[], mask: string, escapes: boolean): void {
-    const { out } = this;
+    const { parts } = this;
     if (body.length === 0) return;
-    out.line(`on = ${mask};`);
+    parts.line(`${ON} = ${mask};`);
     if (this.isCheap(body)) {
       for (const statement of body) this.assign(statement as StatementOf<'assign'>, true);
       return;
     }
-    out.braces('if (lanes_any(on))', () => {
+    this.out.braces(`if (${parts.any(ON)})`, () => {
       if (!escapes) return this.body(body);
-      this.until(`after_${mask}`, body);
-      out.line(`${mask} = on;`);
+      this.until(`rejoin${this.scalar.unique()}`, body);
+      parts.line(`${mask} = ${ON};`);
     });
   }
 
   private isCheap(body: readonly Statement[]): boolean {
-    let cost = 0;
-    const isCostly = (statement: Statement): boolean => {
-      if (statement.kind !== 'assign') return true;
+    let cost = body.length;
+    for (const statement of body) {
+      if (statement.kind !== 'assign') return false;
+      if (this.lanes.ofVariable(statement.target) !== 'varying') return false;
       forEachExpression(statement.value, (each) => {
         if (each.kind === 'operation') cost += costOfOperation(each).cost;
       });
-      return ++cost > MAX_UNGUARDED_COST || this.lanes.ofVariable(statement.target) !== 'varying';
-    };
-    return !someStatement(body, isCostly);
+    }
+    return cost <= MAX_UNGUARDED_COST;
   }
 
   private block(statement: StatementOf<'block'>): void {
     const { label, body } = statement;
-    const { out, lanes } = this;
+    const { parts, lanes } = this;
     const number = this.scalar.unique();
     this.blocks.set(label, number);
     if (!lanes.awaitedLabels.has(label)) {
       this.body(body);
-      return out.line(`rejoin${number}:;`);
+      return parts.line(`rejoin${number}:;`);
     }
     const escapes = breaksOutOf([statement]).some((each) => lanes.partialBreaks.has(each));
-    out.line(`v_bool left${number} = {0}, before${number} = on;`);
+    const [left, before] = [this.leftTo(label), maskName('before', number)];
+    parts.line(`v_bool ${left} = {0}, ${before} = ${ON};`);
     this.until(`rejoin${number}`, body);
-    out.line(escapes ? `on |= left${number};` : `on = before${number};`);
+    parts.line(escapes ? `${ON} |= ${left};` : `${ON} = ${before};`);
     if (escapes) this.skipIfNoneOn();
   }
 
   private leave(statement: StatementOf<'break'>): void {
-    const number = this.blocks.get(statement.label);
-    if (!this.lanes.partialBreaks.has(statement)) return this.out.line(`goto rejoin${number};`);
-    this.out.line(`left${number} |= on;`, 'on = (v_bool){0};', `goto ${this.rejoin};`);
+    const { label } = statement;
+    if (!this.lanes.partialBreaks.has(statement)) {
+      return this.out.line(`goto rejoin${this.blocks.get(label)};`);
+    }
+    this.parts.line(
+      `${this.leftTo(label)} |= ${ON};`,
+      `${ON} = (v_bool){0};`,
+      `goto ${this.rejoin};`,
+    );
+  }
+
+  /** The mask of the lanes that wait at the end of this block. */
+  private leftTo(label: Label): string {
+    return maskName('left', this.blocks.get(label)!);
   }
 
   private until(rejoin: string, body: readonly Statement[]): void {
@@ -240,12 +226,12 @@ export class LanePrinter {
   }
 
   private skipIfNoneOn(): void {
-    this.out.line(`if (!lanes_any(on)) goto ${this.rejoin};`);
+    this.out.line(`if (!${this.parts.any(ON)}) goto ${this.rejoin};`);
   }
 
   /** Runs the scalar form of the statement for each lane of `mask`. */
   private byLane(statement: Statement, mask: string): void {
-    const { out, scalar, values } = this;
+    const { out, parts, scalar, values } = this;
     const operands = new Map<Expression, Variable>();
     for (const each of expressionsOf(statement)) {
       if (this.lanes.of(each) === 'uniform') continue;
@@ -254,19 +240,29 @@ export class LanePrinter {
     const inLane = mapExpressions(statement, (each) =>
       operands.has(each) ? read(operands.get(each)!) : each,
     );
+    const allBits = parts
+      .copiesOf(`lanes_bits(${mask})`)
+      .map((bits, part) => `(unsigned long long)${bits} << ${part} * LANES`);
     out.braces('', () => {
       for (const [value, operand] of operands) {
-        out.line(`const v_${value.type} ${scalar.name(operand)}v = ${bare(values.vector(value))};`);
+        const vectors = parts.copiesOf(bare(values.vector(value))).join(', ');
+        out.line(`const v_${value.type} ${scalar.name(operand)}v[] = {${vectors}};`);
       }
-      for (const id of this.ids)
-        out.line(`const long long ${scalar.name(id)}_first = ${scalar.name(id)};`);
-      out.braces(`for (unsigned bits = lanes_bits(${mask}); bits; bits &= bits - 1)`, () => {
-        out.line('const int lane = __builtin_ctz(bits);');
-        for (const id of this.ids) scalar.define(id, `${scalar.name(id)}_first + lane`);
-        for (const operand of operands.values())
-          scalar.define(operand, `${scalar.name(operand)}v[lane]`);
+      const ids = this.plan.ids.map((id) => [id, `${scalar.name(id)}_first`] as const);
+      for (const [id, first] of ids) out.line(`const long long ${first} = ${scalar.name(id)};`);
+      const head = `for (unsigned long long bits = ${allBits.join(' | ')}; bits; bits &= bits - 1)`;
+      out.braces(head, () => {
+        out.line('const unsigned lane = __builtin_ctzll(bits);');
+        for (const [id, first] of ids) scalar.define(id, `${first} + lane`);
+        for (const operand of operands.values()) {
+          scalar.define(operand, `${scalar.name(operand)}v[lane / LANES][lane % LANES]`);
+        }
         scalar.routine([inLane]);
       });
     });
   }
+}
+
+function maskName(role: string, number: number): string {
+  return `${role}${number}${PART}`;
 }
