@@ -1,5 +1,6 @@
-import { ARRAY_VIEW, product, type ArrayView, type Element } from '@tsycl/compiler';
+import { ARRAY_VIEW, product, type Element } from '@tsycl/compiler';
 import { REGION, type KernelFault, type Region } from '@tsycl/runtime';
+import { denseView } from '@tsycl/sycl/internal';
 import { resolve } from './address-space';
 import { deviceOf } from './agent';
 import type { KernelObject } from './kernel-objects';
@@ -10,11 +11,6 @@ export function regionAt(address: bigint, what: string, { agent, symbol }: Kerne
   const region = resolve(address, deviceOf(agent));
   if (typeof region !== 'string') return region;
   throw new MemoryFault(agent, symbol.name, address, `${region} (${what})`);
-}
-
-function denseView(element: Element, extents: readonly number[], space = 'global'): ArrayView {
-  const strides = extents.map((_, d) => product(extents.slice(d + 1)));
-  return { element, space: space as ArrayView['space'], extents, strides, writable: true };
 }
 
 export function localArray(element: Element, extents: readonly number[]): object {
@@ -62,7 +58,8 @@ export class DispatchArguments {
     const address = known
       ? BigInt.asUintN(64, only.address + BigInt(index!) * BigInt(only.stride))
       : undefined;
-    const reason = `index ${index} is out of bounds for ${array} of length ${length}`;
+    const problem = Number.isInteger(index) ? 'is out of bounds' : 'is not a whole number,';
+    const reason = `index ${index} ${problem} for ${array} of length ${length}`;
     return new MemoryFault(agent, symbol.name, address, reason, fault);
   }
 }

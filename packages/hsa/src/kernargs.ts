@@ -70,18 +70,29 @@ export function writeKernargs(
   args: readonly KernargValue[],
 ): void {
   checkSymbol(symbol);
-  const { name, parameters, kernargSegmentSize } = symbol;
+  const { name, kernargSegmentSize } = symbol;
   checkArgument(
     ArrayBuffer.isView(target) && target.byteLength >= kernargSegmentSize,
     () =>
       `The kernargs of ${name} need a typed array of ${kernargSegmentSize} bytes, not ${show(target)}.`,
   );
+  storeKernargs(symbol, new DataView(target.buffer), target.byteOffset, fitKernargs(symbol, args));
+}
+
+/**
+ * What each field is to hold.
+ * @internal
+ */
+export function fitKernargs(
+  { name, parameters }: KernelSymbol,
+  args: readonly KernargValue[],
+): (number | bigint)[] {
   checkArgument(
     Array.isArray(args) && args.length === parameters.length,
     () =>
       `${name} takes a list of ${parameters.length} kernargs (${parameters.map((each) => each.name).join(', ')}), not ${show(args)}.`,
   );
-  const values = parameters.map((field, k) => {
+  return parameters.map((field, k) => {
     const given: KernargValue = args[k];
     if (field.type === 'u64' && typeof given === 'object') return addressOf(given);
     checkArgument(
@@ -90,9 +101,17 @@ export function writeKernargs(
     );
     return fitted(field.type, given, `The kernarg ${field.name} of ${name}`);
   });
-  const view = new DataView(target.buffer, target.byteOffset);
+}
+
+/** @internal */
+export function storeKernargs(
+  { parameters }: KernelSymbol,
+  view: DataView,
+  start: number,
+  values: readonly (number | bigint)[],
+): void {
   parameters.forEach(({ type, offset }, k) =>
-    view[`set${ACCESSORS[type]}`](offset, values[k] as never, true),
+    view[`set${ACCESSORS[type]}`](start + offset, values[k] as never, true),
   );
 }
 

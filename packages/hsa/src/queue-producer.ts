@@ -1,6 +1,12 @@
 import { show } from '@tsycl/sycl/internal';
 import { checkArgument, checkOptions, fitted } from './arguments';
-import { checkSymbol, writeKernargs, type KernargValue, type KernelSymbol } from './kernargs';
+import {
+  checkSymbol,
+  fitKernargs,
+  storeKernargs,
+  type KernargValue,
+  type KernelSymbol,
+} from './kernargs';
 import {
   kernelDispatchPacket,
   PACKET_BYTES,
@@ -206,11 +212,10 @@ export class QueueProducer {
       `Kernargs of over ${KERNARG_BYTES_PER_SLOT} bytes need a kernargAddress.`,
     );
     // A slot that is reserved must be filled, so all that can throw comes first.
-    const kernargs = new Uint8Array(symbol.kernargSegmentSize);
-    writeKernargs(symbol, kernargs, args ?? []);
+    const values = fitKernargs(symbol, args ?? []);
     const id = this.#reserveSync();
     const offset = this.ring.slotOf(id) * KERNARG_BYTES_PER_SLOT;
-    this.#shared.kernargs.set(kernargs, offset);
+    storeKernargs(symbol, new DataView(this.#shared.kernargs.buffer), offset, values);
     setKernargAddress(packet, this.#shared.kernargsAddress + BigInt(offset));
     return this.#publish(id, packet);
   }

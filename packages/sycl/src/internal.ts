@@ -12,6 +12,7 @@ import { Reduction } from './reduction';
 import { DeviceArray, type DeviceMemory } from './usm';
 
 export { BufferAccessor } from './accessor';
+export { denseView } from './arrays';
 export { checkOptions, elementOfType, ensure, show } from './checks';
 export type { Chunk, Distributor, RangeMapper, Subrange } from './distribution';
 export { libraryKernel } from './kernel';

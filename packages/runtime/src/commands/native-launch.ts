@@ -55,8 +55,9 @@ export function planNativeLaunch(
   const empty = request.range.includes(0);
   const accesses: Access[] = [];
   const add = (region: Region, writes: boolean, discards: boolean): void => {
-    const location = region.storage.locationFor(device);
-    accesses.push({ ...region, location, needsContents: !discards, writes });
+    const { storage, start, end } = region;
+    const location = storage.locationFor(device);
+    accesses.push({ storage, start, end, location, needsContents: !discards, writes });
   };
   const unused = new Set<Region>(requirements);
   const useArray: UseArray = (array, name, writes) => {

@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { setImmediate } from 'node:timers';
 import { isMainThread } from 'node:worker_threads';
 import type { Fault } from '@tsycl/compiler';
 import { KernelFault } from '../errors';
@@ -21,6 +22,8 @@ export function abort(message: string): void {
   process.kill(process.pid, 'SIGABRT');
   // A driver's signal handler may have swallowed it. This is certain, but prints a native stack.
   if (isMainThread && process.listenerCount('SIGABRT') === 0) process.abort();
+  // A listener does not keep the event loop alive, and runs only if that polls once more.
+  setImmediate(() => setImmediate(() => {}));
 }
 
 /** `process.stderr` may still hold part of a message when the process dies. */
