@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import type { Command } from '../command';
 import { readManifest, type Manifest } from '../manifest';
 
@@ -55,7 +55,7 @@ export const init: Command = {
 function addStarter(manifest: Manifest, root: string): string[] {
   const lacks = (name: string): boolean =>
     !manifest.dependencies?.[name] && !manifest.devDependencies?.[name];
-  if (lacks('tsycl')) (manifest.dependencies ??= {}).tsycl = `file:${root}`;
+  if (lacks('tsycl')) (manifest.dependencies ??= {}).tsycl = originOf(root);
   const versions = readManifest(root).devDependencies!;
   for (const tool of TOOLS.filter(lacks)) (manifest.devDependencies ??= {})[tool] = versions[tool];
   const own = { ...manifest.scripts };
@@ -63,6 +63,16 @@ function addStarter(manifest: Manifest, root: string): string[] {
   if (own.test?.includes('no test specified')) delete own.test;
   manifest.scripts = { ...SCRIPTS, ...own };
   return Object.keys(SCRIPTS).filter((name) => name in own);
+}
+
+/** Where npm can get this copy of tsycl. It cannot link to an installed one, which it would try to build. */
+function originOf(root: string): string {
+  const [project, ...inside] = root.split(`${sep}node_modules${sep}`);
+  if (inside.length === 0) return `file:${root}`;
+  const owner = existsSync(join(project, 'package.json')) ? readManifest(project) : {};
+  const origin = owner.dependencies?.tsycl ?? owner.devDependencies?.tsycl;
+  if (!origin) throw new Error('Install tsycl in the folder with npm first, and run init again.');
+  return origin.replace(/^file:(.*)/, (_, path: string) => `file:${resolve(project, path)}`);
 }
 
 function install(cwd: string): void {
