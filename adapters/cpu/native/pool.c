@@ -7,8 +7,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#include <sys/mman.h>
+#endif
 
 typedef void (*entry_t)(const void *args, int64_t group, int64_t groups);
 
@@ -93,14 +98,29 @@ static void *work(void *argument) {
   return 0;
 }
 
-// Returns null if no thread could start.
-pool_t *pool_create(int threads) {
-  pool_t *pool = calloc(1, sizeof *pool);
-  if (!pool) return 0;
-  pthread_mutex_init(&pool->lock, 0);
-  pthread_cond_init(&pool->work, 0);
-  pthread_cond_init(&pool->progress, 0);
+// Returns how many started. The library stays loaded from now on, since they end in its code.
+#ifdef _WIN32
+static DWORD WINAPI run_thread(void *pool) { return work(pool), 0; }
 
+static int start_threads(pool_t *pool, int threads) {
+  HMODULE self;
+  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     (const char *)work, &self);
+  int started = 0;
+  // pthread_create would commit each whole stack.
+  for (; started < threads; started++) {
+    HANDLE thread = CreateThread(0, STACK_BYTES, run_thread, pool, STACK_SIZE_PARAM_IS_A_RESERVATION, 0);
+    if (!thread) break;
+    CloseHandle(thread);
+  }
+  return started;
+}
+#else
+static int start_threads(pool_t *pool, int threads) {
+#ifdef __APPLE__
+  Dl_info self;
+  if (dladdr(work, &self)) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+#endif
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -115,6 +135,19 @@ pool_t *pool_create(int threads) {
   }
   pthread_sigmask(SIG_SETMASK, &before, 0);
   pthread_attr_destroy(&attributes);
+  return started;
+}
+#endif
+
+// Returns null if no thread could start.
+pool_t *pool_create(int threads) {
+  pool_t *pool = calloc(1, sizeof *pool);
+  if (!pool) return 0;
+  pthread_mutex_init(&pool->lock, 0);
+  pthread_cond_init(&pool->work, 0);
+  pthread_cond_init(&pool->progress, 0);
+
+  int started = start_threads(pool, threads);
   pool->threads = started;
   return started ? pool : 0;
 }
@@ -165,6 +198,10 @@ void pool_wait(pool_t *pool, int64_t job, int milliseconds) {
   pthread_mutex_unlock(&pool->lock);
 }
 
+#ifdef _WIN32
+void *pool_allocate(size_t size) { return _aligned_malloc(size, 64); }
+void pool_free(void *memory) { _aligned_free(memory); }
+#else
 void *pool_allocate(size_t size) {
   void *memory;
   if (posix_memalign(&memory, size >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 64, size)) return 0;
@@ -175,6 +212,7 @@ void *pool_allocate(size_t size) {
 }
 
 void pool_free(void *memory) { free(memory); }
+#endif
 
 // Where a group's share of `size` bytes starts. Shares are whole cache lines, but for the last.
 static int64_t share_start(int64_t size, int64_t group, int64_t groups) {

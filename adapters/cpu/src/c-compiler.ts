@@ -1,9 +1,10 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { UrError, UrResult } from '@tsycl/ur';
 import { ScratchDirectory } from './scratch-directory';
+import { SYSTEM } from './system';
 
 const CODE_FLAGS = [
   '-std=gnu11',
@@ -16,9 +17,11 @@ const CODE_FLAGS = [
   '-fno-strict-aliasing',
   '-fno-math-errno',
   '-fno-trapping-math',
-  '-fPIC',
+  ...SYSTEM.codeFlags,
   '-w',
 ];
+
+const OUTPUT = `kernel${SYSTEM.libraryExtension}`;
 
 const INSTRUCTION_SET_MACROS =
   /\b__(S?SSE|AVX|AMX|FMA|F16C|BMI|LZCNT|POPCNT|MOVBE|GFNI|ARM_FEATURE_)\w*/g;
@@ -33,9 +36,9 @@ export class CCompiler {
   private readonly program: string;
   private readonly flags: string[];
 
-  /** `command` may carry its own flags, as `CC` does for make. */
+  /** `command` may carry its own flags, as `CC` does for make, or be a path with spaces. */
   constructor(command: string) {
-    const [program, ...flags] = command.split(/\s+/);
+    const [program, ...flags] = existsSync(command) ? [command] : command.split(/\s+/);
     this.program = program;
     this.flags = [...flags, ...CODE_FLAGS];
     const macros = this.predefinedMacros();
@@ -52,7 +55,7 @@ export class CCompiler {
       using directory = new ScratchDirectory();
       const args = [...this.stage(directory, source), ...extraFlags];
       execFileSync(this.program, args, { stdio: 'pipe' });
-      return readFileSync(directory.file('kernel.so'));
+      return readFileSync(directory.file(OUTPUT));
     } catch (error) {
       throw buildFailure(error);
     }
@@ -62,7 +65,7 @@ export class CCompiler {
     try {
       using directory = new ScratchDirectory();
       await promisify(execFile)(this.program, this.stage(directory, source));
-      return readFileSync(directory.file('kernel.so'));
+      return readFileSync(directory.file(OUTPUT));
     } catch (error) {
       throw buildFailure(error);
     }
@@ -71,11 +74,14 @@ export class CCompiler {
   private stage(directory: ScratchDirectory, source: string): string[] {
     const input = directory.file('kernel.c');
     writeFileSync(input, source);
-    return [...this.flags, '-shared', input, '-o', directory.file('kernel.so'), '-lm'];
+    return [...this.flags, '-shared', input, '-o', directory.file(OUTPUT), '-lm'];
   }
 
   private predefinedMacros(): string {
     try {
+      // Without the developer tools, macOS's cc opens a window that offers them.
+      if (process.platform === 'darwin' && this.program === 'cc')
+        execFileSync('xcode-select', ['--print-path'], { stdio: 'pipe', encoding: 'utf8' });
       return execFileSync(this.program, [...this.flags, '-dM', '-E', '-x', 'c', '-'], {
         input: '',
         stdio: 'pipe',
@@ -87,7 +93,7 @@ export class CCompiler {
         code === 'ENOENT' ? 'was not found' : `does not work (${stderr?.trim() || code})`;
       throw new UrError(
         UrResult.ERROR_UNINITIALIZED,
-        `the C compiler "${this.program}" ${reason}; install gcc or clang, or set CC`,
+        `the C compiler "${this.program}" ${reason}; ${SYSTEM.advice}, or set CC`,
       );
     }
   }

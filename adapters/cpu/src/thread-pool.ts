@@ -5,12 +5,10 @@ import { load, node, type KoffiFunc, type LibraryHandle } from 'koffi';
 import { Fifo, UrError, UrResult, type BinaryCache } from '@tsycl/ur';
 import type { CCompiler } from './c-compiler';
 import { loadSharedLibrary } from './shared-library';
+import { SYSTEM } from './system';
 
 /** Node cannot exit while one of its own threads is inside a wait, so each wait is short. */
 const WAIT_SLICE_MS = 50;
-
-// The pool's threads are still in the library's code as they end.
-const LINK_FLAGS = ['-pthread', ...(process.platform === 'linux' ? ['-Wl,-z,nodelete'] : [])];
 
 export interface Job {
   /** Jobs complete in the order of their numbers. */
@@ -41,7 +39,7 @@ export class ThreadPool {
     const source = readFileSync(join(__dirname, '../native/pool.c'), 'utf8');
     const key = compiler.identity + source;
     let binary = cache.get(key);
-    if (!binary) cache.put(key, (binary = compiler.compile(source, LINK_FLAGS)));
+    if (!binary) cache.put(key, (binary = compiler.compile(source, SYSTEM.poolFlags)));
     const library = loadSharedLibrary(binary);
     this.native = bind(library);
     this.copyEntry = library.symbol('pool_copy');

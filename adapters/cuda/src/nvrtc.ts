@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import { load, type LibraryHandle } from 'koffi';
 import { keepingSignalHandlers, UrError, UrResult } from '@tsycl/ur';
 import { outInt, outWord } from './driver';
@@ -114,12 +114,17 @@ function findLibrary(newestMajorVersion: number): LibraryHandle {
     .map((major) => (windows ? `nvrtc64_${major}0_0.dll` : `libnvrtc.so.${major}`));
   const { CUDA_PATH, CUDA_HOME, CONDA_PREFIX } = process.env;
   const roots = [CUDA_PATH, CUDA_HOME, CONDA_PREFIX, '/usr/local/cuda'].filter((root) => !!root);
-  const folders = roots.flatMap((root) => ['lib64', 'lib', 'bin'].map((sub) => join(root!, sub)));
+  // On Windows: CUDA 13, CUDA 12, and conda's builds of each.
+  const places = windows ? ['bin/x64', 'bin', 'Library/bin/x64', 'Library/bin'] : ['lib64', 'lib'];
+  const folders = roots.flatMap((root) => places.map((place) => join(root!, place)));
   for (const path of [...folders, ''].flatMap((folder) =>
     names.map((name) => join(folder, name)),
   )) {
     try {
-      return load(path);
+      const library = load(path);
+      // There NVRTC looks for its nvrtc-builtins DLL on the path, and not beside itself.
+      if (windows && isAbsolute(path)) process.env.PATH += delimiter + dirname(path);
+      return library;
     } catch {
       continue;
     }

@@ -43,7 +43,7 @@ interface Source {
 
 /** The config file, overridden by the environment, overridden by `overrides`. */
 export function loadConfig(overrides: Settings, directory = process.cwd()): Config {
-  const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, TSYCL_CHECKS, XDG_CACHE_HOME } = process.env;
+  const { TSYCL_DEVICE_SELECTOR, TSYCL_CACHE_DIR, TSYCL_CHECKS } = process.env;
   const sources: Source[] = [
     { settings: overrides, origin: 'configure()', directory },
     {
@@ -74,8 +74,8 @@ export function loadConfig(overrides: Settings, directory = process.cwd()): Conf
     layers: pick('layers', (names) => names) ?? [],
     cacheDir:
       pick('cacheDir', (path, source) =>
-        resolve(source.directory, path.replace(/^~(?=$|\/)/, homedir())),
-      ) ?? join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'tsycl'),
+        resolve(source.directory, path.replace(/^~(?=$|[\\/])/, homedir())),
+      ) ?? join(userCacheDirectory(), 'tsycl'),
     precision: pick('precision', (precision) => precision),
     checks: sources.reduce((above, { settings }) => ({ ...expand(settings.checks), ...above }), {}),
     onAssert: pick('onAssert', (action) => action) ?? 'abort',
@@ -86,4 +86,11 @@ export function loadConfig(overrides: Settings, directory = process.cwd()): Conf
 /** Loads the schema only now: importing it takes 40 ms, and most runs have no settings. */
 export function checkSettings(value: unknown, origin: string): Settings {
   return (require('./schema') as typeof import('./schema')).parseSettings(value, origin);
+}
+
+function userCacheDirectory(): string {
+  const { XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
+  if (XDG_CACHE_HOME) return XDG_CACHE_HOME;
+  if (process.platform === 'win32') return LOCALAPPDATA || join(homedir(), 'AppData', 'Local');
+  return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
 }
