@@ -128,6 +128,24 @@ export class BoundKernel {
     }
   }
 
+  /**
+   * Right after `compile`: a test of whether the image would serve as well if one argument had
+   * another value of the same type. Undefined if that cannot be told.
+   */
+  scalarsServedBy(image: Image): ((argument: number, value: Scalar) => boolean) | undefined {
+    const { template, argumentSlots } = this;
+    const serves = template.inputsServedBy(image);
+    const pinned = argumentSlots.map((slot) => template.plan.pins(slot));
+    const positions = argumentSlots.map((slot) =>
+      template.kernel.inputs.findIndex(
+        ({ input }) => input!.kind === 'captured' && input!.slot === slot,
+      ),
+    );
+    return (
+      serves && ((k, value) => !pinned[k] && (positions[k] < 0 || serves(positions[k], value)))
+    );
+  }
+
   explain(): KernelFacts {
     return this.template.explain(this.inputs());
   }

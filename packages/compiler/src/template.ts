@@ -19,6 +19,8 @@ import { adaptToDevice } from './passes/device-support';
 import { emulatesF64, refuseRealDoubles } from './passes/real-doubles';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
+import { Refusal } from './refusal';
+import { covers, Widening, type Assumption, type Fact } from './widening';
 
 const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
   cuda: emitCuda,
@@ -34,12 +36,6 @@ export interface CodeOptions {
   readonly precision?: Precision;
   readonly boundsChecks: boolean;
   readonly fastMath?: boolean;
-}
-
-/** What a variant assumes of one input. */
-interface Assumption {
-  readonly kind: Kind;
-  readonly interval: Interval;
 }
 
 /** Whole numbers whose very value is not worth an analysis fall in the first of these that fits. */
@@ -79,7 +75,8 @@ export class Template {
   private readonly images = new Map<string, Image>();
   private readonly launches = new Map<string, Image>();
   private readonly builtAhead = new Map<string, Image>();
-  private last?: { facts: (Assumption | number)[]; aliasing: Aliasing; image: Image };
+  private readonly widenings: Partial<Record<Aliasing, Widening<Image>>> = {};
+  private last?: { facts: readonly Fact[]; aliasing: Aliasing; image: Image };
 
   constructor(
     readonly plan: CapturePlan,
@@ -104,14 +101,20 @@ export class Template {
   imageFor(values: readonly Scalar[], aliasing: Aliasing): Image {
     const facts = values.map((value, k) => this.factOf(value, k));
     const { last } = this;
-    if (last?.aliasing === aliasing && facts.every((fact, k) => fact === last.facts[k])) {
+    if (last?.aliasing === aliasing && facts.every((fact, k) => covers(last.facts[k], fact))) {
       return last.image;
     }
+    const widening = (this.widenings[aliasing] ??= new Widening((wider, image) =>
+      this.leadsTo(wider, aliasing, image),
+    ));
+    const wide = widening.find(facts);
+    if (wide) return (this.last = { facts: wide.facts, aliasing, image: wide.code }).image;
     const key = `${aliasing} ${keyOf(facts)}`;
     let image = this.launches.get(key);
     if (!image) {
       if (this.launches.size >= MAX_REMEMBERED_LAUNCHES) this.launches.clear();
       this.launches.set(key, (image = this.generate(facts, aliasing)));
+      widening.learn(facts, image);
     }
     this.last = { facts, aliasing, image };
     return image;
@@ -120,7 +123,7 @@ export class Template {
   /** If `imageFor` last gave this image: a test of whether it serves for another value of one input. */
   inputsServedBy(image: Image): ((position: number, value: Scalar) => boolean) | undefined {
     const facts = this.last?.image === image ? this.last.facts : undefined;
-    return facts && ((position, value) => this.factOf(value, position) === facts[position]);
+    return facts && ((position, value) => covers(facts[position], this.factOf(value, position)));
   }
 
   /** Code for every launch whose arguments have these types, and whose sizes are not past the limit. */
@@ -167,8 +170,7 @@ export class Template {
     return keyOf(values.map((value, k) => this.factOf(value, k)));
   }
 
-  /** The very value, or a class of values. */
-  private factOf(value: Scalar, position: number): Assumption | number {
+  private factOf(value: Scalar, position: number): Fact {
     const { exact, ranged } = this.needs[position];
     const kind = exact ? kindOfValue(value, Kind.Whole) : Kind.Real;
     if (kind !== Kind.Whole || !Number.isSafeInteger(value)) return UNBOUNDED.get(kind)!;
@@ -177,7 +179,7 @@ export class Template {
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
   }
 
-  private analyse(facts: readonly (Assumption | number)[]) {
+  private analyse(facts: readonly Fact[]) {
     const { kernel, precision } = this;
     const assumptions = new Map(
       kernel.inputs.map((input, k): [Variable, Assumption] => {
@@ -199,27 +201,43 @@ export class Template {
     return { precision, kinds, demands, ranges, intervalOf };
   }
 
-  private generate(facts: readonly (Assumption | number)[], aliasing: Aliasing): Image {
+  private generate(facts: readonly Fact[], aliasing: Aliasing): Image {
+    const image = this.print(facts, aliasing);
+    const identity = identityOf(image);
+    if (!this.images.has(identity)) this.images.set(identity, image);
+    return this.images.get(identity)!;
+  }
+
+  private leadsTo(facts: readonly Fact[], aliasing: Aliasing, image: Image): boolean {
+    try {
+      return identityOf(this.print(facts, aliasing)) === identityOf(image);
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    }
+  }
+
+  private print(facts: readonly Fact[], aliasing: Aliasing): Image {
     const { kernel, target } = this;
     const analyses = this.analyse(facts);
     if (emulatesF64(target)) refuseRealDoubles(kernel, analyses);
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);
     const rangeBounds = kernel.range.map(analyses.intervalOf);
-    const image = imageOf({
+    return imageOf({
       kernel: machine,
       options: { target, aliasing, rangeBounds, fastMath: this.options.fastMath },
       emit: EMITTERS[target.format],
     });
-    // Equal text can still differ in which checks remain, and so in what a site's number means.
-    const identity =
-      image.source + image.sites.map(({ span }) => `${span.slot}:${span.start}`).join();
-    if (!this.images.has(identity)) this.images.set(identity, image);
-    return this.images.get(identity)!;
   }
 }
 
-function keyOf(facts: readonly (Assumption | number)[]): string {
+/** Equal text can still differ in which checks remain, and so in what a site's number means. */
+function identityOf({ source, sites }: Image): string {
+  return source + sites.map(({ span }) => `${span.slot}:${span.start}`).join();
+}
+
+function keyOf(facts: readonly Fact[]): string {
   return facts
     .map((fact) => (typeof fact === 'number' ? fact : `~${ASSUMPTIONS.indexOf(fact)}`))
     .join();

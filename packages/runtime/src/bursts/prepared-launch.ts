@@ -43,6 +43,7 @@ export class PreparedLaunch {
     this.params = { queue: queue.handle, waitList: [], ...launch };
     this.trackedBy = command;
     this.accesses = origin.accesses;
+    this.serves = kernel.scalarsServedBy(image);
     this.places = kernel.argumentSlots.map((slot) =>
       image.parameters.findIndex((parameter) => {
         const input = parameter.kind === 'input' ? parameter.variable.input : undefined;

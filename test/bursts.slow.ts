@@ -93,6 +93,17 @@ test('an index that leaves its array in such a run is still a fault, and only it
   await events[39];
 });
 
+test.each([1, -1])('an index that moves by %i is checked at the very end', async (step) => {
+  const { q } = await warmQueue();
+  const cells = new sycl.Buffer(Int32Array, 300);
+  const first = step > 0 ? 0 : 299;
+  for (let k = 0; k < 300; k++) q.singleTask(count.with(cells, first + k * step));
+  const result = cells.read();
+  const past = q.singleTask(count.with(cells, first + 300 * step));
+  await expect(past.wait()).rejects.toThrow(`index ${first + 300 * step} is out of bounds`);
+  expect(await result).toEqual(new Int32Array(300).fill(1));
+});
+
 test('a launch that the adapter refuses fails itself and those after it', async () => {
   const { q, cells } = await warmQueue();
   failures.now = 41;
