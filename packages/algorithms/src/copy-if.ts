@@ -2,9 +2,7 @@ import * as sycl from '@tsycl/sycl';
 import { ensure, libraryKernel, show } from '@tsycl/sycl/internal';
 import { COUNTING } from './arithmetic';
 import { checkQueue, elementOf, ensureDisjoint, ensureSameKind, Scratch } from './operands';
-import { scan } from './scan';
-import { tileCount, tileShape } from './shapes';
-import { scanTile, sumTile, type Tiling } from './tiles';
+import { divide, scanChunk, sumChunk, type Tiling } from './tiles';
 
 type Predicate<E = number> = (value: E, index: number) => unknown;
 
@@ -29,16 +27,14 @@ export function copyIf<E extends number | bigint>(
   const passes = predicate as Predicate;
 
   using scratch = new Scratch();
-  const shape = tileShape(queue.device);
-  const tiles = tileCount(input.length, shape);
-  const range = sycl.ndRange(tiles * shape.groupSize, shape.groupSize);
-  const tiling = { length: input.length, perItem: shape.perItem, arithmetic: COUNTING };
-  // The extra element ends up as the total.
-  const starts = scratch.take(Int32Array, tiles + 1);
-  queue.parallelFor(range, countTiles.with(tiling, source, passes, starts));
-  scan(queue, starts, starts, COUNTING, 'exclusive');
-  const copied = queue.parallelFor(range, copyTiles.with(tiling, source, passes, starts, target));
-  return Promise.all([starts.subBuffer(tiles, 1).read(), copied]).then(([[count]]) => {
+  const { groups, range, tiling } = divide(queue.device, input.length, COUNTING);
+  const [counts, total] = [scratch.take(Int32Array, groups), scratch.take(Int32Array, 1)];
+  if (groups > 1) queue.parallelFor(range, countChunks.with(tiling, source, passes, counts));
+  const copied = queue.parallelFor(
+    range,
+    copyChunks.with(tiling, source, passes, counts, target, total),
+  );
+  return Promise.all([total.read(), copied]).then(([[count]]) => {
     ensure(
       count <= output.length,
       `${count} elements passed the predicate, and the output holds only the first ${output.length}.`,
@@ -47,29 +43,33 @@ export function copyIf<E extends number | bigint>(
   });
 }
 
-const countTiles = libraryKernel(
-  'countTiles',
+const countChunks = libraryKernel(
+  'countChunks',
   (item: sycl.NdItem, tiling: Tiling, input: sycl.Array1, passes: Predicate, counts: sycl.Array1) =>
-    sumTile(item, tiling, counts, (at) => (passes(input[at], at) ? 1 : 0)),
+    sumChunk(item, tiling, counts, (at) => (passes(input[at], at) ? 1 : 0)),
 );
 
-const copyTiles = libraryKernel(
-  'copyTiles',
+const copyChunks = libraryKernel(
+  'copyChunks',
   (
     item: sycl.NdItem,
     tiling: Tiling,
     input: sycl.Array1,
     passes: Predicate,
-    starts: sycl.Array1,
+    counts: sycl.Array1,
     output: sycl.Array1,
-  ) =>
-    scanTile(
+    total: sycl.Array1,
+  ) => {
+    const end = scanChunk(
       item,
       tiling,
-      starts[item.groupId()],
+      counts,
+      0,
       (at) => (passes(input[at], at) ? 1 : 0),
       (at, place, next) => {
         if (next > place && place >= 0 && place < output.length) output[place] = input[at];
       },
-    ),
+    );
+    if (item.globalId() === item.globalRange() - 1) total[0] = end;
+  },
 );

@@ -1,4 +1,4 @@
-/** Each tile is summed, the sums are scanned, and then each tile is. No group waits for another. */
+/** One launch sums each group's chunk, and a second scans it. So no group waits for another. */
 import * as sycl from '@tsycl/sycl';
 import { checkOptions, ensure, libraryKernel } from '@tsycl/sycl/internal';
 import { arithmeticFor, asArgument, type Arithmetic, type ScanOperator } from './arithmetic';
@@ -10,8 +10,7 @@ import {
   isSameMemory,
   Scratch,
 } from './operands';
-import { tileCount, tileShape } from './shapes';
-import { scanTile, sumTile, type Tiling } from './tiles';
+import { divide, scanChunk, sumChunk, type Tiling } from './tiles';
 
 export interface ScanOptions<E = number> {
   /** By default `'plus'`. A function must be associative, and gets the earlier value first. */
@@ -77,40 +76,38 @@ export function scan(
   initial = arithmetic.identity,
 ): sycl.Event {
   using scratch = new Scratch();
-  const shape = tileShape(queue.device);
-  const tiles = tileCount(input.length, shape);
-  const range = sycl.ndRange(tiles * shape.groupSize, shape.groupSize);
-  const tiling = { length: input.length, perItem: shape.perItem, arithmetic };
-  if (tiles <= 1)
-    return queue.parallelFor(range, scanTiles.with(tiling, input, output, form, initial));
-  const carries = scratch.take(arithmetic.Type, tiles);
-  queue.submit((h) =>
-    h.parallelFor(range, sumTiles.with(tiling, input, scratch.overwritten(carries, h))),
-  );
-  scan(queue, carries, carries, arithmetic, 'exclusive', initial);
-  return queue.parallelFor(range, scanTiles.with(tiling, input, output, form, carries));
+  const { groups, range, tiling } = divide(queue.device, input.length, arithmetic);
+  const totals = scratch.take(arithmetic.Type, groups);
+  if (groups > 1) {
+    queue.submit((h) =>
+      h.parallelFor(range, sumChunks.with(tiling, input, scratch.overwritten(totals, h))),
+    );
+  }
+  return queue.parallelFor(range, scanChunks.with(tiling, input, totals, output, form, initial));
 }
 
-const sumTiles = libraryKernel(
-  'sumTiles',
+const sumChunks = libraryKernel(
+  'sumChunks',
   (item: sycl.NdItem, tiling: Tiling, input: sycl.Array1, totals: sycl.Array1) =>
-    sumTile(item, tiling, totals, (at) => input[at]),
+    sumChunk(item, tiling, totals, (at) => input[at]),
 );
 
-const scanTiles = libraryKernel(
-  'scanTiles',
+const scanChunks = libraryKernel(
+  'scanChunks',
   (
     item: sycl.NdItem,
     tiling: Tiling,
     input: sycl.Array1,
+    totals: sycl.Array1,
     output: sycl.Array1,
     form: Form,
-    carries: sycl.Array1 | number,
+    initial: number,
   ) =>
-    scanTile(
+    scanChunk(
       item,
       tiling,
-      typeof carries === 'object' ? carries[item.groupId()] : carries,
+      totals,
+      initial,
       (at) => input[at],
       (at, exclusive, inclusive) => (output[at] = form === 'inclusive' ? inclusive : exclusive),
     ),
