@@ -142,13 +142,28 @@ describeEachBackend((device) => {
     );
     const { privateMemSize, localMemSize } = loaded.getKernel('reverse').getInfo();
     expect(privateMemSize).toBeGreaterThanOrEqual(0);
-    expect(localMemSize).toBeGreaterThanOrEqual(device.info.hostUnifiedMemory ? 0 : 16);
+    expect(localMemSize).toBeGreaterThanOrEqual(16);
   });
 });
 
 describeBackend('reference', (device) => {
   const { context } = new sycl.Queue({ device });
   const load = (from: string | Uint8Array) => () => sycl.loadKernelBundle(context, from);
+
+  test('with no driver to ask, the segments are the arrays that a kernel declares', () => {
+    const scratch = sycl.kernel(
+      (item: sycl.NdItem, tile: sycl.Array1) => {
+        const own = new Float64Array(3);
+        tile[item.localId(0)] = own[item.localId(0)];
+      },
+      { name: 'scratch', args: [{ local: Int16Array, range: 5 }], workGroupSize: 2 },
+    );
+    const built = executable(context, scratch);
+    for (const bundle of [built, load(built.toBytes())()]) {
+      const info = bundle.getKernel('scratch').getInfo();
+      expect(info).toMatchObject({ localMemSize: 10, privateMemSize: 24 });
+    }
+  });
 
   test('a bundle saved by the first release still runs', async () => {
     const q = new sycl.Queue({ context });

@@ -55,6 +55,7 @@ describeEachBackend((device) => {
       ['rows[0].length', 16, 4],
     ]);
     expect(symbol.kernargSegmentSize).toBe(20);
+    expect(symbol.groupSegmentSize).toBeGreaterThanOrEqual(16);
     const data = granted(agent, [9, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
     await queue.dispatch(symbol, { grid: [4, 2], group: [4, 1], args: [-50, data.subarray(1), 4] });
     expect([...data]).toEqual([9, -96, -97, -98, -99, -92, -93, -94, -95, 9]);

@@ -46,6 +46,13 @@ export {
 export { CompileError } from './refusal';
 export { MAX_SIZE_BUILT_AHEAD, type ArgumentType } from './argument-types';
 export { fastestFirst } from './emit/gpu-mapping';
-export { geometryOf, linkageOf, valueFrom, type Linkage } from './linkage';
+export {
+  geometryOf,
+  linkageOf,
+  segmentsOf,
+  valueFrom,
+  type Linkage,
+  type Segments,
+} from './linkage';
 export { SpecializationConstant } from './specialization';
 export type { Scalar } from './template';

@@ -20,14 +20,21 @@ export type Passing =
   | { readonly kind: 'value'; readonly type: MachineType; readonly from: ValueSource }
   | { readonly kind: 'faultRecord' | 'launchNumber' };
 
+/** The bytes of the arrays that a kernel declares: for each work-group, and for each work-item. */
+export interface Segments {
+  readonly localMemSize: number;
+  readonly privateMemSize: number;
+}
+
 /**
  * How to launch generated code without the function that it came from. Saved bundles hold this as
  * JSON, so a later release must still understand every form that it has ever had.
  */
 export interface Linkage {
   readonly signature: readonly ArgumentType[];
-  /** What the function calls each argument, or '' for one that it ignores. Old bundles lack it. */
-  readonly names?: readonly string[];
+  /** What the function calls each argument, or '' for one that it ignores. */
+  readonly names: readonly string[];
+  readonly segments: Segments;
   readonly shape: Shape;
   readonly layout: Layout;
   readonly parameters: readonly Passing[];
@@ -68,6 +75,7 @@ export function linkageOf(kernel: BoundKernel, image: Image): Linkage {
   return {
     signature: signature!,
     names: kernel.argumentSlots.map((at) => variables.find(({ slot }) => slot === at)?.name ?? ''),
+    segments: segmentsOf(kernel),
     shape,
     parameters: image.parameters.map(passing),
     layout: finite(
@@ -75,6 +83,14 @@ export function linkageOf(kernel: BoundKernel, image: Image): Linkage {
     ),
     sites: locateSites(image.sites, kernel.values),
   };
+}
+
+export function segmentsOf({ template }: BoundKernel): Segments {
+  const bytesIn = (space: 'local' | 'private'): number =>
+    template.kernel.arrays
+      .filter((array) => array.space === space)
+      .reduce((total, { length, element }) => total + length! * element.bytes, 0);
+  return { localMemSize: bytesIn('local'), privateMemSize: bytesIn('private') };
 }
 
 export function valueFrom(

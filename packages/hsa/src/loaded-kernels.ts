@@ -32,7 +32,7 @@ export function codeOf(kernel: NativeKernel): KernelCode {
 /** Adds the fields of a TypeScript kernel, which follow its option `args`. */
 function generated({ signature, names }: Linkage, fields: FieldDeclaration[]) {
   const readers = signature.map((type, k): Reader => {
-    const name = names?.[k] || `argument ${k}`;
+    const name = names[k] || `argument ${k}`;
     const field = fields.length;
     if (type.kind === 'local') return () => localArray(ELEMENTS[type.element], type.extents);
     if (type.kind === 'scalar') {

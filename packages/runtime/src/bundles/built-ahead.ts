@@ -1,4 +1,10 @@
-import { linkageOf, type AheadRequest, type BoundKernel, type Image } from '@tsycl/compiler';
+import {
+  linkageOf,
+  segmentsOf,
+  type AheadRequest,
+  type BoundKernel,
+  type Image,
+} from '@tsycl/compiler';
 import type { Program } from '../cache/programs';
 import type { Device } from '../devices/device';
 import { savedProgram } from './modules';
@@ -22,6 +28,7 @@ export class BuiltAhead {
       kernel.request.name!.text,
       this.program,
       this.image.entry,
+      { segments: segmentsOf(kernel) },
     );
   }
 

@@ -1,4 +1,4 @@
-import type { Linkage } from '@tsycl/compiler';
+import type { Linkage, Segments } from '@tsycl/compiler';
 import type { KernelGroupInfo, KernelHandle, KernelInfo } from '@tsycl/ur';
 import type { KernelSource } from '../commands/launch-work';
 import type { Device } from '../devices/device';
@@ -7,6 +7,8 @@ import type { Device } from '../devices/device';
 export interface KernelFacts {
   /** Set for generated code that was loaded. */
   readonly linkage?: Linkage;
+  /** Set for generated code that was built here. */
+  readonly segments?: Segments;
   /** What the adapter said when the kernel was saved, which a binary may no longer tell. */
   readonly info?: KernelInfo;
   /** Set for an adapter's own image, which takes whatever a TypeScript kernel would. */
@@ -36,9 +38,13 @@ export class NativeKernel {
       facts.info ?? device.adapter.kernelGetInfo?.({ kernel: this.handle }) ?? {});
   }
 
+  /** Where the adapter cannot tell, generated code has the arrays that it declares. */
   get groupInfo(): KernelGroupInfo | undefined {
-    const { adapter, handle: device } = this.device;
-    return (this.knownGroupInfo ??= adapter.kernelGetGroupInfo?.({ kernel: this.handle, device }));
+    const { adapter, handle: device, info } = this.device;
+    const segments = this.facts.segments ?? this.facts.linkage?.segments;
+    return (this.knownGroupInfo ??=
+      adapter.kernelGetGroupInfo?.({ kernel: this.handle, device }) ??
+      (segments && { ...segments, maxWorkGroupSize: info.maxWorkGroupSize }));
   }
 }
 

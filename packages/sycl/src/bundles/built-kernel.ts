@@ -44,8 +44,9 @@ export class BuiltKernel {
   /** The sizes of its private and local segments, and the work-groups that it can run in. */
   getInfo(device: Device = this.devices[0]): KernelGroupInfo {
     ensure(device instanceof Device, () => `getInfo() takes a device, not ${show(device)}.`);
-    device.native.require('kernelGetGroupInfo', 'describe a kernel');
-    return withUserErrors(() => this.nativeOn(device.native).groupInfo!);
+    const info = withUserErrors(() => this.nativeOn(device.native).groupInfo);
+    if (!info) device.native.require('kernelGetGroupInfo', 'describe a kernel');
+    return info!;
   }
 
   /** @internal */
