@@ -53,8 +53,10 @@ function forEachTile(item: sycl.NdItem, tiling: Tiling, take: (walk: Walk) => vo
   for (let tile = 0; tile < tilesPerGroup; tile++) {
     take((count, visit) => {
       const size = item.localRange() * count;
-      const start = (item.groupId() * tilesPerGroup + tile) * size;
-      if (start + size > length) return walkUpTo(item, start, length)(count, visit);
+      const index = item.groupId() * tilesPerGroup + tile;
+      const start = index * size;
+      // With `start`, which the test narrows, this branch's bounds checks would stay.
+      if (start + size > length) return walkUpTo(item, index * size, length)(count, visit);
       for (let k = 0; k < count; k++) visit(k, start + offsetInTile(item, count, k));
     });
   }
