@@ -12,7 +12,7 @@ const LAYERS = {
   'packages/omp': ['compiler', 'runtime', 'sycl', 'hsa'],
   'packages/algorithms': ['compiler', 'runtime', 'sycl'],
   'packages/distributed': ['compiler', 'runtime', 'sycl'],
-  'packages/mpi': ['ur', 'runtime', 'sycl', 'distributed'],
+  'packages/mpi': ['ur', 'compiler', 'runtime', 'sycl', 'distributed'],
   'packages/cli': ['ur', 'runtime', 'sycl', 'mock'],
   'adapters/*': ['ur'],
   mocks: ['ur', 'adapter-reference'],
