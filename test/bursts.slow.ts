@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import * as sycl from 'tsycl';
 
-const { calls, failures } = require('./fixtures/wrapped-cpu.js');
+const wrapped = require('./fixtures/wrapped-cpu.js');
+const { calls, failures } = wrapped;
 
 sycl.configure({
   adapters: [require.resolve('./fixtures/wrapped-cpu.js'), 'reference'],
@@ -23,7 +24,7 @@ const count = sycl.kernel((cells: sycl.Array1, at: number) => void cells[at]++);
 async function warmQueue() {
   const q = new sycl.Queue({ device, inOrder: true });
   await q.singleTask(count.with(new Int32Array(N), 0));
-  calls.launches = calls.callbacks = 0;
+  for (const name of Object.keys(calls)) calls[name] = 0;
   Object.assign(failures, { now: -1, later: -1 });
   return { q, cells: new sycl.Buffer(Int32Array, N) };
 }
@@ -135,6 +136,26 @@ test('memory that is given up during a run is refused at once', async () => {
     expect(() => q.singleTask(count.with(array, 0))).toThrow(/can no longer be used/);
   }
   expect((await cells.read())[0]).toBe(40);
+});
+
+test('kernels from an out-of-order queue are ordered in it only by their data', async () => {
+  const q = new sycl.Queue({ device });
+  const [a, b, c] = [0, 1, 2].map(() => new Int32Array(2 * N));
+  const total = sycl.reduction(new Int32Array(1), 'plus');
+  const graph = new sycl.CommandGraph(q);
+  graph.beginRecording(q);
+  q.parallelFor(N, mixing.with(a, a, 1));
+  q.parallelFor(N, mixing.with(b, a, 1));
+  q.parallelFor(N, mixing.with(c.subarray(0, N), a, 1));
+  q.parallelFor(N, mixing.with(c.subarray(N), b, 1));
+  q.parallelFor(N, total, (i, sum) => sum.combine(c[i]));
+  q.parallelFor(N, mixing.with(a, c, 1));
+  q.parallelFor(N, mixing.with(c, a, 1));
+  graph.endRecording();
+  await q.graph(graph.finalize({ fusion: false }));
+  // The reduction is launches 4 and 5.
+  const sorted = wrapped.predecessors.map((each: number[]) => each.toSorted());
+  expect(sorted).toEqual([[], [0], [0], [1], [2, 3], [4], [2, 3], [5, 6]]);
 });
 
 test('a graph becomes one command buffer, which is told only what has changed', async () => {

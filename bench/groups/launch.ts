@@ -15,6 +15,9 @@ const REPLAYS = 20;
 /** A kernel without an effect could not be checked, so this does what the peer's `count` does. */
 const count = sycl.kernel((counter: sycl.Array1) => void counter[0]++);
 
+/** The same with a bounds check that stays, and so with a fault record. */
+const countAt = sycl.kernel((counter: sycl.Array1, at: sycl.Array1) => void counter[at[0]]++);
+
 export const group: Group = { backends: ['cuda'], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
@@ -26,11 +29,14 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   await using unordered = new sycl.Queue({ device });
   await using buffer = new sycl.Buffer(Int32Array, 1);
   const usm = sycl.mallocDevice(Int32Array, 1, q);
-  const recorded = new sycl.CommandGraph(q);
-  recorded.beginRecording(q);
-  for (let k = 0; k < GRAPH_KERNELS; k++) q.singleTask(count.with(usm));
-  recorded.endRecording();
-  const graph = recorded.finalize({ fusion: false });
+  await using zero = new sycl.Buffer(Int32Array, 1);
+  const [graph, checkedGraph] = [count.with(usm), countAt.with(usm, zero)].map((call) => {
+    const recorded = new sycl.CommandGraph(q);
+    recorded.beginRecording(q);
+    for (let k = 0; k < GRAPH_KERNELS; k++) q.singleTask(call);
+    recorded.endRecording();
+    return recorded.finalize({ fusion: false });
+  });
 
   /** Microseconds for each of the `kernels` that `launch` runs. */
   async function time(
@@ -57,6 +63,8 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   );
   const closure = await time(buffer, FEWER_LAUNCHES, () => q.singleTask(() => void buffer[0]++));
   const replay = await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS });
+  const checked = await time(usm, FEWER_LAUNCHES, () => q.singleTask(countAt.with(usm, zero)));
+  const checkedReplay = await time(usm, 3, () => q.graph(checkedGraph), { kernels: GRAPH_KERNELS });
   sycl.free(usm);
 
   const unit = 'µs';
@@ -69,6 +77,7 @@ async function measure(device: sycl.Device): Promise<Row[]> {
     { name: 'named kernel, USM', unit, tsycl: onUsm, peer: same },
     { name: 'named kernel, out of order', unit, tsycl: outOfOrder, peer: empty },
     { name: 'named kernel, accessor', unit, tsycl: withAccessor, peer: empty },
+    { name: 'named kernel that can fault', unit, tsycl: checked, peer: empty },
     { name: 'closure', unit, tsycl: closure, target: { atMost: 80 } },
     {
       name: 'kernel in a graph of 1,000',
@@ -77,5 +86,6 @@ async function measure(device: sycl.Device): Promise<Row[]> {
       peer: { name: 'CUDA graph', value: (theirs.replay / GRAPH_KERNELS) * 1e6 },
       target: { ratio: 0.9 },
     },
+    { name: 'the same, if it can fault', unit, tsycl: checkedReplay },
   ];
 }

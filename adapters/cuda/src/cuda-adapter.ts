@@ -163,8 +163,8 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
     );
   }
 
-  commandBufferCreate({ device, launches }: In<'commandBufferCreate'>): CudaGraph {
-    return new CudaGraph(device, launches);
+  commandBufferCreate({ device, launches, predecessors }: In<'commandBufferCreate'>): CudaGraph {
+    return new CudaGraph(device, launches, predecessors);
   }
 
   commandBufferUpdate({ commandBuffer, index, launch }: In<'commandBufferUpdate'>): void {

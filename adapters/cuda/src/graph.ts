@@ -7,7 +7,7 @@ import { LaunchParameters } from './launch-parameters';
 /** Offsets in `CUDA_KERNEL_NODE_PARAMS_v2`. */
 const NODE = { func: 0, grid: 8, block: 20, sharedBytes: 32, extra: 48, size: 72 };
 
-/** A CUDA graph whose kernels run one after another. */
+/** A CUDA graph of kernels. */
 export class CudaGraph {
   readonly executable: bigint;
   /** An update names its node by a handle of this graph, which therefore has to stay. */
@@ -19,12 +19,13 @@ export class CudaGraph {
   constructor(
     private readonly device: CudaDevice,
     launches: readonly KernelLaunch<CudaHandles>[],
+    predecessors: readonly (readonly number[])[],
   ) {
     const driver = device.activate();
     const graph = (this.graph = outWord((out) => driver.cuGraphCreate(out, 0)));
     try {
-      for (const launch of launches) {
-        const after = BigUint64Array.from(this.nodes.slice(-1));
+      for (const [position, launch] of launches.entries()) {
+        const after = BigUint64Array.from(predecessors[position], (each) => this.nodes[each]);
         const [list, node] = [after.length > 0 ? after : null, this.describe(launch)];
         this.nodes.push(
           outWord((out) => driver.cuGraphAddKernelNode_v2(out, graph, list, after.length, node)),

@@ -51,13 +51,15 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
   eventMakeProgress(params: { event: H['event'] }): void;
 
   /**
-   * Prepares launches that run one after another, for `enqueueCommandBuffer`. An adapter has all
-   * four of these entry points or none. Without them a command graph is replayed launch by launch.
+   * Prepares launches for `enqueueCommandBuffer`. An adapter has all four of these entry points or
+   * none. Without them a command graph is replayed launch by launch.
    */
   commandBufferCreate(params: {
     context: H['context'];
     device: H['device'];
     launches: KernelLaunch<H>[];
+    /** For each launch, the positions of the earlier ones that it must come after. */
+    predecessors: readonly (readonly number[])[];
   }): H['commandBuffer'];
   /** Changes the sizes and arguments of a launch, not its kernel. What is enqueued already stays as it was. */
   commandBufferUpdate(params: {

@@ -14,7 +14,10 @@ export class CommandBuffer {
   private readonly launches: KernelLaunch[] = [];
   private handle?: CommandBufferHandle;
 
-  constructor(private readonly device: Device) {}
+  constructor(
+    private readonly device: Device,
+    readonly predecessors: readonly (readonly number[])[],
+  ) {}
 
   /** A position always gets the same kernel. All are set before the first `enqueue`. */
   set(index: number, launch: KernelLaunch): void {
@@ -33,9 +36,19 @@ export class CommandBuffer {
 }
 
 /** A function of its own, so that the release does not keep `owner` from being collected. */
-function create(device: Device, launches: KernelLaunch[], owner: object): CommandBufferHandle {
+function create(
+  device: Device,
+  launches: KernelLaunch[],
+  owner: CommandBuffer,
+): CommandBufferHandle {
   const { adapter, context, handle } = device;
-  const commandBuffer = adapter.commandBufferCreate!({ context, device: handle, launches });
+  const { predecessors } = owner;
+  const commandBuffer = adapter.commandBufferCreate!({
+    context,
+    device: handle,
+    launches,
+    predecessors,
+  });
   device.releaseWith(owner, () => adapter.commandBufferRelease!({ commandBuffer }));
   return commandBuffer;
 }

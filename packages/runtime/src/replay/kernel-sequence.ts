@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { EventHandle, MemoryHandle } from '@tsycl/ur';
 import {
   Launch,
@@ -14,14 +15,16 @@ import type { Storage } from '../memory/storage';
 import type { Activity } from '../trace/activity';
 import { CommandBuffer } from './command-buffer';
 import { fuseNeighbours } from './fusion';
+import { predecessorsOf } from './hazards';
 import { mergeAccesses } from './merge-accesses';
+import type { RecordedCommand } from './recorded-command';
 
 /** Whether the plan is a launch that leaves the host nothing to do but read a fault record. */
 export function joinsSequences({ work, onSettled }: Plan): boolean {
   return work instanceof Launch && work.onlyLaunches && !onSettled;
 }
 
-/** Launches that run one after another as one command, with their hazards worked out once. */
+/** Launches that run as one command, with their hazards worked out once. */
 export class KernelSequence {
   readonly dispatches: readonly Dispatch[];
   private readonly accesses: readonly Access[];
@@ -35,11 +38,12 @@ export class KernelSequence {
 
   /** It takes over the command buffer of the sequence that it `replaces`, if that has its kernels. */
   constructor(
-    plans: readonly Plan[],
+    commands: readonly RecordedCommand[],
     private readonly device: Device,
     fusion: boolean,
     replaces?: KernelSequence,
   ) {
+    const plans = commands.map(({ plan }) => plan);
     const recorded = plans.map(({ work }) => (work as Launch).dispatch);
     this.dispatches = fusion ? fuseNeighbours(recorded, device) : recorded;
     this.accesses = mergeAccesses(plans.map(({ accesses }) => accesses));
@@ -55,8 +59,12 @@ export class KernelSequence {
       if (storage.borrowed) this.borrowed.set(storage, undefined);
     }
     if (steps === 1 || !device.adapter.commandBufferCreate) return;
-    const reusable = replaces && sameKernels(replaces.dispatches, this.dispatches);
-    this.buffer = reusable ? replaces.buffer : new CommandBuffer(device);
+    const predecessors = this.predecessorsOfSteps(commands.every(({ mayOverlap }) => mayOverlap));
+    const reusable =
+      replaces?.buffer &&
+      sameKernels(replaces.dispatches, this.dispatches) &&
+      isDeepStrictEqual(replaces.buffer.predecessors, predecessors);
+    this.buffer = reusable ? replaces.buffer : new CommandBuffer(device, predecessors);
   }
 
   planAgain(queue: LaunchQueue): Plan {
@@ -84,6 +92,19 @@ export class KernelSequence {
     }
     buffer.filledBy = this;
     events.push(buffer.enqueue({ queue: queue.handle, waitList }));
+  }
+
+  private predecessorsOfSteps(mayOverlap: boolean): number[][] {
+    const { placed, dispatches } = this;
+    const after = mayOverlap
+      ? predecessorsOf(dispatches.map(({ origin, native }) => (origin ?? native)!.accesses))
+      : dispatches.map((_, k) => (k > 0 ? [k - 1] : []));
+    const lastStepOf = (k: number): number => placed[k + 1].position - 1;
+    return placed.flatMap(({ dispatch, position }, k) =>
+      dispatch.steps.map((_, step) =>
+        step > 0 ? [position + step - 1] : after[k].map(lastStepOf),
+      ),
+    );
   }
 
   /** Returns whether any has moved. */

@@ -12,12 +12,16 @@ export type Planner = (after: readonly Command[], queue: CommandQueue) => Plan;
 export class RecordedCommand {
   /** It is never submitted itself. */
   readonly plan: Plan;
+  /** Only its data ties it to other commands. A foreign kernel may have effects that are not seen. */
+  readonly mayOverlap: boolean;
 
   constructor(
     private readonly planner: Planner,
     queue: CommandQueue,
   ) {
     this.plan = planner([], queue);
+    const { work } = this.plan;
+    this.mayOverlap = !queue.settings.inOrder && work instanceof Launch && !!work.dispatch.origin;
   }
 
   planAgain(queue: CommandQueue, after: readonly Command[]): Plan {

@@ -1,6 +1,6 @@
 import type { CommandQueue } from '../command-queue';
 import { Launch } from '../commands/launch-work';
-import { refuseIfRetired, type Plan } from '../commands/plan';
+import { refuseIfRetired } from '../commands/plan';
 import { NO_WORK } from '../commands/transfers';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
@@ -28,12 +28,12 @@ export class Replay {
 
   /** Replays that were submitted already keep their commands. */
   update(commands: readonly RecordedCommand[]): void {
-    const groups: (RecordedCommand | Plan[])[] = [];
+    const groups: (RecordedCommand | RecordedCommand[])[] = [];
     for (const command of commands) {
       const last = groups.at(-1);
       if (!joinsSequences(command.plan)) groups.push(command);
-      else if (Array.isArray(last)) last.push(command.plan);
-      else groups.push([command.plan]);
+      else if (Array.isArray(last)) last.push(command);
+      else groups.push([command]);
     }
     this.parts = groups.map((group, k) => {
       if (!Array.isArray(group)) return group;
