@@ -69,11 +69,11 @@ export function asArgument(element: Element, value: unknown, option: string): nu
     typeof value === typeof cell[0],
     () => `The option ${option} must be a ${typeof cell[0]}, not ${show(value)}.`,
   );
-  ensure(
-    !element.limits || Number.isInteger(value),
-    () => `The option ${option} must fit a ${element.Array.name}, and ${show(value)} does not.`,
-  );
   cell[0] = value as number;
+  ensure(
+    holdsFloats(element) || cell[0] === value,
+    () => `The option ${option} is ${show(value)}, which does not fit a ${element.Array.name}.`,
+  );
   return element.limits ? cell[0] | 0 : cell[0];
 }
 

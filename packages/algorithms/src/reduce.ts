@@ -105,7 +105,7 @@ function defaultType(
   transform: Transform | undefined,
   device: sycl.Device,
 ): TypedArrayConstructor {
-  const onBits = typeof combiner === 'string' && combiner.startsWith('bit');
+  const onBits = typeof combiner === 'string' && /^(bit|logical)/.test(combiner);
   if (holdsBigInts(source)) return source.Array;
   if (onBits && transform) return Int32Array;
   const grows = transform || typeof combiner === 'function' || /^(plus|mul)/.test(combiner!);

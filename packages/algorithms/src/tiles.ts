@@ -35,8 +35,8 @@ export function divide(device: sycl.Device, length: number, arithmetic: Arithmet
 type Walk = (count: number, visit: (k: number, at: number) => void) => void;
 
 function offsetInTile({ subGroup }: sycl.NdItem, count: number, k: number): number {
-  const width = subGroup.maxLocalRange();
-  return (subGroup.groupId() * count + (k >> 2) * 4) * width + subGroup.localId() * 4 + (k & 3);
+  const run = subGroup.groupId() * subGroup.maxLocalRange() * count;
+  return run + ((k >> 2) * subGroup.localRange() + subGroup.localId()) * 4 + (k & 3);
 }
 
 function walkUpTo(item: sycl.NdItem, start: number, end: number): Walk {
@@ -114,7 +114,7 @@ export function scanChunk(
 ): number {
   const { group, subGroup } = item;
   const { combine, convert, identity } = operationsOf(tiling.arithmetic);
-  const last = subGroup.maxLocalRange() - 1;
+  const last = subGroup.localRange() - 1;
   const ofEarlier = shareOfTile(
     item,
     tiling,
