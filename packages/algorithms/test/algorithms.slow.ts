@@ -16,9 +16,10 @@ describeEachQueue((queue, device) => {
   /** Each type and size is a native build, so most are left to where those are cheap or rare. */
   const thorough = device.has('emulated') || isGpu;
   const testThoroughly = thorough ? test : Object.assign(() => {}, { each: () => () => {} });
-  // Around a tile of 4,096, and on a GPU past a tile of tiles.
+  // Around a tile of 4,096, and on a GPU with several tiles for each group.
   const SIZES = thorough ? [0, 1, 33, 4096, 4097, ...(isGpu ? [2 ** 24 + 4099] : [])] : [];
-  SIZES.push(8195);
+  // Where it is cheap, each group gets several tiles.
+  SIZES.push(thorough ? 8195 : device.info.maxComputeUnits * 50_000 + 3);
 
   test.each(SIZES)('scans %i integers, which wrap', async (n) => {
     const input = randomBits(Int32Array, n);
@@ -91,7 +92,9 @@ describeEachQueue((queue, device) => {
     // Composes the maps x => scale * x + offset on 16 bits, which are packed in a word.
     const compose = (f: number, g: number): number =>
       ((Math.imul(f >>> 16, g >>> 16) << 16) | ((Math.imul(f, g >>> 16) + g) & 0xffff)) >>> 0;
-    const data = randomBits(Uint32Array, 9001).map((word) => word | 0x10000);
+    const data = randomBits(Uint32Array, isGpu ? 2 ** 24 + 9001 : 100_001).map(
+      (word) => word | 0x10000,
+    );
     const expected = scanned(data, 0x30005, compose).slice(0, -1);
     const options = { combiner: compose, identity: 0x10000, initial: 0x30005 };
     await exclusiveScan(queue(), data, data, options);

@@ -53,7 +53,8 @@ describeBackend('reference', (device) => {
   });
 
   test('a function sees what it captures at each call', async () => {
-    const scaled = (factor: number) => transformReduce(q, Uint8Array.of(200, 100), (x) => x * factor);
+    const scaled = (factor: number) =>
+      transformReduce(q, Uint8Array.of(200, 100), (x) => x * factor);
     expect([await scaled(1), await scaled(0.5)]).toEqual([300, 150]);
   });
 
