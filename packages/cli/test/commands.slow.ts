@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import * as sycl from 'tsycl';
 import { Project } from '../../../test/support/project';
-import { tsycl } from './tsycl';
+import { TRACED_PROGRAM, tsycl } from './tsycl';
 
 let project: Project;
 beforeEach(() => (project = Project.linked()));
@@ -95,4 +95,33 @@ test("init keeps a project's own files, and never writes over a program", () => 
   project.write({ 'src/main.ts': 'edited' });
   expect(tsycl(project, ['init', '--no-install']).status).toBe(1);
   expect([read('tsconfig.json'), read('src/main.ts')]).toEqual(['mine', 'edited']);
+});
+
+test('a program that is killed leaves its trace, which its children do not write over', () => {
+  project.write({
+    'dies.js': `const sycl = require('tsycl');
+      const a = new Int32Array(1);
+      new sycl.Queue().parallelFor(2, (i) => void (a[i] = 1)).catch(() => {
+        if (process.argv[2]) return;
+        require('node:child_process').execFileSync(process.execPath, [__filename, 'child']);
+        process.kill(process.pid, 'SIGKILL');
+      });`,
+  });
+  const result = tsycl(project, ['run', 'dies.js', '--trace', 't.json', '--json']);
+  expect(result.status).toBe(137);
+  expect(result.json()).toMatchObject({
+    signal: 'SIGKILL',
+    trace: { kernels: [{ name: 'dies.js:3', launches: 1, failures: 1 }] },
+  });
+  expect(readdirSync(project.path).filter((name) => /^t\.\d+\.json$/.test(name))).toHaveLength(1);
+});
+
+test('a trace that cannot be written is an error, and run never puts one over another file', () => {
+  project.write({ 'main.js': TRACED_PROGRAM });
+  const env = { TSYCL_TRACE: 'no/folder.json', TSYCL_DEVICE_SELECTOR: 'reference' };
+  const { stderr } = project.run(process.execPath, ['main.js'], env);
+  expect(stderr).toContain('TSYCL_TRACE cannot be written: ENOENT');
+  const result = tsycl(project, ['run', 'main.js', '--trace', 'main.js']);
+  expect([result.stderr, result.status]).toEqual([expect.stringMatching('is not a trace'), 1]);
+  expect(readFileSync(project.file('main.js'), 'utf8')).toBe(TRACED_PROGRAM);
 });

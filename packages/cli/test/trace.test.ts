@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { Project } from '../../../test/support/project';
 import { checkTimeline } from './timeline';
 import { TRACED_PROGRAM, tsycl } from './tsycl';
@@ -24,32 +23,4 @@ test('a trace gives time and bytes per kernel, the array that goes back and fort
   expect(dot).toContain(`${step} [label="step \\"a\\\\b\\"\\n`);
   expect(dot).toContain(`  ${upload} -> ${step};`);
   expect(dot).toContain(`  ${step} -> ${download};`);
-});
-
-test('a program that is killed leaves its trace, which its children do not write over', () => {
-  project.write({
-    'dies.js': `const sycl = require('tsycl');
-      const a = new Int32Array(1);
-      new sycl.Queue().parallelFor(2, (i) => void (a[i] = 1)).catch(() => {
-        if (process.argv[2]) return;
-        require('node:child_process').execFileSync(process.execPath, [__filename, 'child']);
-        process.kill(process.pid, 'SIGKILL');
-      });`,
-  });
-  const result = tsycl(project, ['run', 'dies.js', '--trace', 't.json', '--json']);
-  expect(result.status).toBe(137);
-  expect(result.json()).toMatchObject({
-    signal: 'SIGKILL',
-    trace: { kernels: [{ name: 'dies.js:3', launches: 1, failures: 1 }] },
-  });
-  expect(readdirSync(project.path).filter((name) => /^t\.\d+\.json$/.test(name))).toHaveLength(1);
-});
-
-test('a trace that cannot be written is an error, and run never puts one over another file', () => {
-  const env = { TSYCL_TRACE: 'no/folder.json', TSYCL_DEVICE_SELECTOR: 'reference' };
-  const { stderr } = project.run(process.execPath, ['main.js'], env);
-  expect(stderr).toContain('TSYCL_TRACE cannot be written: ENOENT');
-  const result = tsycl(project, ['run', 'main.js', '--trace', 'main.js']);
-  expect([result.stderr, result.status]).toEqual([expect.stringMatching('is not a trace'), 1]);
-  expect(readFileSync(project.file('main.js'), 'utf8')).toBe(TRACED_PROGRAM);
 });
