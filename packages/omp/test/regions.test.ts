@@ -18,7 +18,7 @@ describeEachBackend((device) => {
   });
 
   test.each([true, false])('a loop of two dimensions reduces, with if: %p', async (offload) => {
-    const [grid, sum] = [new Float64Array(12), Float64Array.of(100)];
+    const [grid, sum] = [new Float32Array(12), Float32Array.of(100)];
     const clauses = { device, if: offload, from: [grid], tofrom: [sum] };
     await omp.parallelFor([3, 4], clauses, sycl.reduction(sum, 'plus'), ([y, x], total) => {
       grid[y * 4 + x] = 10 * y + x;
