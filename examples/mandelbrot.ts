@@ -32,12 +32,13 @@ export async function raceMandelbrot(q: sycl.Queue): Promise<void> {
     }
   });
 
-  const wrong = onDevice.findIndex((steps, i) => steps !== onHost[i]);
-  if (wrong >= 0)
-    throw new Error(`Pixel ${wrong} is ${onDevice[wrong]}, and ${onHost[wrong]} in JavaScript.`);
-  console.log(
-    `Mandelbrot set, ${columns} × ${rows} in f64: every pixel equals plain JavaScript's.`,
-  );
+  // Along the edge of the set, the roundings of f32 change the count.
+  const exact = q.device.has('fp64');
+  const differing = onDevice.filter((steps, i) => steps !== onHost[i]).length;
+  if (differing > (exact ? 0 : onHost.length / 100))
+    throw new Error(`${differing} pixels differ from plain JavaScript's.`);
+  const outcome = exact ? 'f64: every pixel equals' : `f32: all but ${differing} pixels equal`;
+  console.log(`Mandelbrot set, ${columns} × ${rows} in ${outcome} plain JavaScript's.`);
   console.log(`  plain JavaScript  ${host.toFixed(1)} ms`);
   console.log(
     `  tsycl             ${device.toFixed(1)} ms with transfers (${first.toFixed(0)} ms the first time, with the build)`,

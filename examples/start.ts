@@ -7,7 +7,8 @@ import { raceMandelbrot } from './mandelbrot';
 async function main(args: string[]): Promise<void> {
   if (args.length !== 0 && args.length !== 2)
     throw new Error('Usage: npm start [-- photo.png out.png]');
-  const q = new sycl.Queue();
+  const { device } = new sycl.Queue();
+  const q = new sycl.Queue({ device, precision: device.has('fp64') ? undefined : 'f32' });
   console.log(`Device: ${sycl.explainDefaultDevice()}\n`);
   if (args.length === 0) return raceMandelbrot(q);
   // npm runs scripts in the package's folder, and says in INIT_CWD where it was called.

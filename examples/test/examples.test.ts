@@ -25,10 +25,15 @@ describeEachBackend((device) => {
     ['30 × 30 plate', (q) => heat(q, 30, 9)],
     ['20001 bytes', (q) => histogram(q, 20_001)],
     ['37 × 37 matrices', (q) => matrixProduct(q, 37)],
-    ['144 unknowns', (q) => conjugateGradient(q, 12)],
     ['20000 points', (q) => monteCarlo(q, 200)],
   ])('the example with %s passes its own check', async (size, example) => {
     expect(await example(new sycl.Queue({ device }))).toContain(size);
+  });
+
+  const hasF64 = device.has('fp64');
+  test(`conjugate gradients ${hasF64 ? 'converge' : 'are refused without fp64'}`, async () => {
+    const outcome = await conjugateGradient(new sycl.Queue({ device }), 12).catch(String);
+    expect(outcome).toMatch(hasF64 ? /^144 unknowns/ : /lacks the fp64 aspect/);
   });
 
   test('the path tracer draws a red sphere left of a blue one', async () => {

@@ -12,7 +12,9 @@ describeEachBackend((device) => {
   test(`${count} random kernels agree with plain JavaScript`, async () => {
     const queue = new sycl.Queue({ device });
     for (let seed = 1; seed <= count; seed++) {
-      expect({ seed, failure: await check(queue, generate(seed)) }).toEqual({ seed });
+      expect({ seed, failure: await check(queue, generate(seed, device.has('fp64'))) }).toEqual({
+        seed,
+      });
     }
   });
 

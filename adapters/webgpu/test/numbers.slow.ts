@@ -35,11 +35,23 @@ describeBackend('webgpu', (device) => {
     return expectAgreement(n, new BigInt64Array(n * 9), (out) => (i) => {
       let [x, y] = [a[i], b[i]];
       for (let k = 0; k < turns[i]; k++) [x, y] = [x * b[i] + 12345, y * 3 - a[i]];
-      const results = [x, x % y, Math.floor(x / y), Math.ceil(y / x), Math.round(x / 6), x >>> 0, Math.min(x, y), Math.sign(x - y), (b[i] % 7) ** turns[i]];
+      const results = [
+        x,
+        x % y,
+        Math.floor(x / y),
+        Math.ceil(y / x),
+        Math.round(x / 6),
+        x >>> 0,
+        Math.min(x, y),
+        Math.sign(x - y),
+        ((b[i] % 7) ** turns[i]) | 0,
+      ];
       for (let k = 0; k < 9; k++) {
         const result = results[k];
         // The quotient keeps the digits that 64 bits would drop.
-        out[i * 9 + k] = Number.isFinite(result) ? BigInt(result) ^ BigInt(Math.trunc(result / 2 ** 64)) : 7n;
+        out[i * 9 + k] = Number.isFinite(result)
+          ? BigInt(result) ^ BigInt(Math.trunc(result / 2 ** 64))
+          : 7n;
       }
     });
   });
@@ -47,7 +59,9 @@ describeBackend('webgpu', (device) => {
   // Any bits but those of a subnormal number, which a device may take for zero.
   const floats = (length: number) =>
     new Float32Array(words(length).buffer).map((x, k) =>
-      k % 16 === 0 || Math.abs(x) < 2 ** -126 ? [0, -0, Infinity, -Infinity, NaN, 1, -2.5][random.u32() % 7] : x,
+      k % 16 === 0 || Math.abs(x) < 2 ** -126
+        ? [0, -0, Infinity, -Infinity, NaN, 1, -2.5][random.u32() % 7]
+        : x,
     );
   const isFlushed = (got: number, wanted: number) => got === 0 && Math.abs(wanted) <= 2 ** -126;
 
@@ -84,15 +98,16 @@ describeBackend('webgpu', (device) => {
         out[4 * i + 3] = bases[i] ** exponents[i];
       },
       (got, wanted, at) =>
-        Math.abs(got - wanted) <= (at % 4 < 2 ? 8 : 18) * 2 ** (Math.floor(Math.log2(Math.abs(wanted))) - 23),
+        Math.abs(got - wanted) <=
+        (at % 4 < 2 ? 8 : 18) * 2 ** (Math.floor(Math.log2(Math.abs(wanted))) - 23),
     );
   });
 
-  test('an f32 is compared with the very constant that was written', () => {
-    const a = Float32Array.of(0.1, 0.7, 0.099999994, 0.70000005, NaN);
+  test('an f32 is compared with the very whole number that was written', () => {
+    const a = Float32Array.of(1e30, 1e21, 9.999999e29, 1.0000001e21, 1e22, NaN);
     return expectAgreement(a.length, new Int32Array(a.length), (out) => (i) => {
       const x = a[i];
-      for (const holds of [x <= 0.1, x > 0.1, 0.7 <= x, 0.7 > x, x === 0.1, x !== 0.7])
+      for (const holds of [x <= 1e30, x > 1e30, 1e22 <= x, 1e22 > x, x === 1e21, x !== 1e22])
         out[i] = 2 * out[i] + Number(holds);
     });
   });

@@ -11,7 +11,9 @@ test('without the webgpu package, the adapter says how to install it', () => {
   project.write({
     'node_modules/@tsycl/ur.js': `module.exports = require(${JSON.stringify(join(ROOT, 'packages/ur'))});`,
   });
-  const { stderr } = project.run(process.execPath, ['-e', "require('./adapter').createAdapter()"], { NODE_PATH: '' });
+  const { stderr } = project.run(process.execPath, ['-e', "require('./adapter').createAdapter()"], {
+    NODE_PATH: '',
+  });
   expect(stderr).toContain('`npm install webgpu@0.6` enables this backend');
 });
 
@@ -58,7 +60,11 @@ describeBackend('webgpu', (device) => {
     using project = Project.linked({ 'package.json': '{}', 'a.test.js': file, 'b.test.js': file });
     // In an installed copy, jest would leave tsycl's own files untransformed too.
     const flags = ['--runInBand', '--transformIgnorePatterns', '/dist/|/node_modules/'];
-    const { status, stderr } = project.run(process.execPath, [join(ROOT, 'node_modules/jest/bin/jest.js'), ...flags], env);
+    const { status, stderr } = project.run(
+      process.execPath,
+      [join(ROOT, 'node_modules/jest/bin/jest.js'), ...flags],
+      env,
+    );
     expect(stderr).toMatch(/Tests: +2 passed/);
     expect(stderr).not.toMatch(/did not exit|Warning/);
     expect(status).toBe(0);

@@ -26,7 +26,8 @@ function refusal(code: sycl.ErrorCode, message: RegExp) {
 
 describeBackend('webgpu', (device) => {
   const q = new sycl.Queue({ device });
-  const build = (text: string) => sycl.build(sycl.createKernelBundleFromSource(q.context, 'wgsl', text));
+  const build = (text: string) =>
+    sycl.build(sycl.createKernelBundleFromSource(q.context, 'wgsl', text));
   const bundle = build(SOURCE);
   const [saxpy, measure, fill] = ['saxpy', 'measure', 'fill'].map((name) => bundle.getKernel(name));
 
@@ -48,7 +49,9 @@ describeBackend('webgpu', (device) => {
   });
 
   test("a build fails with Dawn's diagnostic", () => {
-    expect(() => build('fn broken() { undeclaredName = 1; }')).toThrow(refusal('build', /undeclaredName/));
+    expect(() => build('fn broken() { undeclaredName = 1; }')).toThrow(
+      refusal('build', /undeclaredName/),
+    );
   });
 
   test('a launch that Dawn rejects fails alone', async () => {
@@ -56,7 +59,9 @@ describeBackend('webgpu', (device) => {
     const events = [before, new Uint32Array(8), after].map((array, k) =>
       q.singleTask((k === 1 ? fill : measure).with(array)),
     );
-    await expect(events[1].wait()).rejects.toEqual(refusal('runtime', /Dawn reports: [^]*256 bytes/));
+    await expect(events[1].wait()).rejects.toEqual(
+      refusal('runtime', /Dawn reports: [^]*256 bytes/),
+    );
     await q.wait();
     expect([before[0], after[0]]).toEqual([2, 3]);
   });

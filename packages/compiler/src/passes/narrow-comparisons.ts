@@ -5,7 +5,7 @@ import { mapBodies, mapCode, mapExpressions } from '../ir/walk';
 const MIRRORED = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le', eq: 'eq', ne: 'ne' } as const;
 
 /**
- * An f32 meets a constant such as 0.1 in f64, which is slow where f64 is emulated. The constant's
+ * An f32 meets a whole constant such as 1e30 in f64, which is slow where f64 is emulated. The constant's
  * nearest f32 gives the same answer, once the comparison allows for the side that it lies on.
  */
 export function narrowComparisons(kernel: Kernel): Kernel {

@@ -19,6 +19,11 @@ export function reportFault(fault: Fault, { onAssert, onFault }: FaultPolicy): n
 /** Returns only if the program handles SIGABRT itself, or in a worker while the signal is on its way. */
 export function abort(message: string): void {
   writeToStderr(message);
+  // Windows has no SIGABRT to send, and a worker may not call abort.
+  if (process.platform === 'win32') {
+    if (isMainThread) process.abort();
+    process.kill(process.pid, 'SIGKILL');
+  }
   process.kill(process.pid, 'SIGABRT');
   // A driver's signal handler may have swallowed it. This is certain, but prints a native stack.
   if (isMainThread && process.listenerCount('SIGABRT') === 0) process.abort();

@@ -1,6 +1,6 @@
 import type { Expression, Operation, Variable } from '../../ir/nodes';
 import { bare, type Writer } from '../writer';
-import { applied, converted, isWide, literal } from './values';
+import { applied, call, converted, isWide, literal } from './values';
 
 /** Dawn's parser gives up at 128 levels, of which one operation can take several. */
 const MAX_DEPTH = 12;
@@ -19,7 +19,9 @@ export class ExpressionPrinter {
     if (expression.kind === 'constant') return literal(expression.value, expression.type);
     if (depth === MAX_DEPTH) return this.hold(this.text(expression));
     const { operator, operands, type } = expression;
-    const texts = operands.map((operand) => this.text(operand, depth + 1));
+    const fused = fusedOperands(expression);
+    const texts = (fused ?? operands).map((operand) => this.text(operand, depth + 1));
+    if (fused) return call('fma', ...texts);
     if (mayBeRejected(expression)) texts.push(this.hold(texts.pop()!));
     if (operator === 'convert') return converted(texts[0], operands[0].type, type);
     const reciprocal = exactReciprocal(expression);
@@ -40,6 +42,15 @@ function mayBeRejected({ operator, operands }: Operation): boolean {
   if (last.kind !== 'constant' || last.type === 'f32' || isWide(last.type)) return false;
   const divides = operator === 'div' || operator === 'rem';
   return (divides && last.value === 0) || operands.every(({ kind }) => kind === 'constant');
+}
+
+/** The operands of a product, and what is added to it. */
+function fusedOperands({ operator, operands, type }: Operation): Expression[] | undefined {
+  if (operator !== 'add' || type !== 'f32') return undefined;
+  for (const [product, addend] of [operands, operands.toReversed()]) {
+    if (product.kind === 'operation' && product.operator === 'mul')
+      return [...product.operands, addend];
+  }
 }
 
 function exactReciprocal({ operator, operands: [, divisor], type }: Operation): number | undefined {

@@ -29,7 +29,7 @@ fn nearest64(signed: vec2u, digits: vec2u, scale: i32) -> vec2u {
   return nearestFloat(digits, scale, 52u, 1023) | (signed & SIGN64);
 }
 fn nearest32(signed: vec2u, digits: vec2u, scale: i32) -> f32 {
-  return bitcast<f32>(nearestFloat(digits, scale, 23u, 127).x | (signed & SIGN64).y);
+  return real(nearestFloat(digits, scale, 23u, 127).x | (signed & SIGN64).y);
 }
 fn isNaN_f64(a: vec2u) -> bool { return lt_u64(INFINITY64, abs_f64(a)); }
 fn isFinite_f64(a: vec2u) -> bool { return (a.y & 0x7ff00000u) != 0x7ff00000u; }

@@ -1,7 +1,7 @@
 /**
  * f32 arithmetic as JavaScript has it. WGSL lets a driver regroup sums, assume that nothing is NaN
- * or infinite, and miss a quotient by 2.5 ulps. So constants, subtrahends and negations pass
- * through `launch.zero`, whose value no driver can know, and special values are told by their bits.
+ * or infinite, and miss a quotient by 2.5 ulps. So constants and results pass through
+ * `launch.zero`, whose value no driver can know, and special values are told by their bits.
  */
 export const FLOATS = `
 fn real(bits: u32) -> f32 { return bitcast<f32>(bits ^ launch.zero); }
@@ -14,7 +14,12 @@ fn exponentOf(a: f32) -> i32 { return i32(magnitude(a) >> 23u) - 127; }
 fn digitsOf(a: f32) -> u32 { return (bitcast<u32>(a) & 0x7fffffu) | 0x800000u; }
 fn withSignOf(a: f32, b: f32) -> f32 { return real(magnitude(a) | (bitcast<u32>(b) & 0x80000000u)); }
 fn neg_f32(a: f32) -> f32 { return bitcast<f32>(bitcast<u32>(a) ^ (launch.zero | 0x80000000u)); }
-fn sub_f32(a: f32, b: f32) -> f32 { return a + neg_f32(b); }
+fn opaque(a: f32) -> f32 { return real(bitcast<u32>(a)); }
+fn f32_of_i32(a: i32) -> f32 { return opaque(f32(a)); }
+fn f32_of_u32(a: u32) -> f32 { return opaque(f32(a)); }
+fn add_f32(a: f32, b: f32) -> f32 { return opaque(a + b); }
+fn sub_f32(a: f32, b: f32) -> f32 { return add_f32(a, neg_f32(b)); }
+fn mul_f32(a: f32, b: f32) -> f32 { return opaque(a * b); }
 // The driver's estimate, corrected by the remainder, which is small enough for wrapping integers.
 fn div_f32(a: f32, b: f32) -> f32 {
   let divisor = digitsOf(b);
@@ -28,7 +33,7 @@ fn div_f32(a: f32, b: f32) -> f32 {
   let exponent = u32(exponentOf(a) - exponentOf(b) + 126) - below;
   let signed = (bitcast<u32>(a) ^ bitcast<u32>(b)) & 0x80000000u;
   if (isNormal(a) && isNormal(b) && exponent < 254u) { return bitcast<f32>(signed | ((exponent << 23u) + digits)); }
-  return real(bitcast<u32>(a)) / real(bitcast<u32>(b));
+  return opaque(opaque(a) / opaque(b));
 }
 fn sqrt_f32(a: f32) -> f32 {
   if (!isNormal(a) || isMinus(a)) { return select(sqrt(a), real(0x7fc00000u), a < 0.0); }

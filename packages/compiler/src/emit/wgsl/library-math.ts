@@ -190,8 +190,7 @@ fn cbrt_f32(x: f32) -> f32 {
 fn hypot_f32(a: f32, b: f32) -> f32 {
   if (magnitude(a) == 0x7f800000u || magnitude(b) == 0x7f800000u) { return infinity(); }
   let n = clamp(max(exponentOf(a), exponentOf(b)), -126, 126);
-  let sides = vec2f(a, b) * scaled(1.0, -n);
-  let squares = vec2f(real(bitcast<u32>(sides.x)), real(bitcast<u32>(sides.y)));
-  return sqrt_f32(dot(squares, squares)) * scaled(1.0, n);
+  let sides = vec2f(mul_f32(a, scaled(1.0, -n)), mul_f32(b, scaled(1.0, -n)));
+  return sqrt_f32(dot(sides, sides)) * scaled(1.0, n);
 }
 `;

@@ -31,7 +31,7 @@ export function wgslType(type: Type): string {
   return isWide(type) ? 'vec2u' : type;
 }
 
-function call(name: string, ...operands: string[]): string {
+export function call(name: string, ...operands: string[]): string {
   return `${name}(${operands.map(bare).join(', ')})`;
 }
 
@@ -54,8 +54,8 @@ export function converted(text: string, source: Type, target: Type): string {
   if (from === to) return text;
   if (from === 'bool') return call('select', literal(0, target), literal(1, target), text);
   if (to === 'bool') return applied('ne', source, text, literal(0, source));
-  if (!isWide(from) && !isWide(to)) return call(to, text);
   if (inLibrary(`${to}_of_${from}`)) return call(`${to}_of_${from}`, text);
+  if (!isWide(from) && !isWide(to)) return call(to, text);
   const whole = from === 'i64' || from === 'u64' ? text : call(`i64_of_${from}`, text);
   return isWide(to) ? whole : call(to, `${whole}.x`);
 }
