@@ -3,6 +3,7 @@ import { isComparison, isFloat } from '../../ir/build';
 import type { ArrayVariable, Expression, Operation, Variable } from '../../ir/nodes';
 import { fusedOperands } from '../c-fusion';
 import { bare } from '../writer';
+import { converted, maskAs, maskOf } from './conversions';
 import { infixOf } from './operations';
 import { ON, PART, PART_OFFSET } from './parts';
 
@@ -77,13 +78,14 @@ export class LaneExpressions {
       case 'select':
         return `lanes_select_${expression.type}(${list})`;
       case 'convert':
-        if (expression.type === 'bool') return `lanes_mask(${a} != 0)`;
-        return `lanes_convert(${type === 'bool' ? `-${a}` : bare(a)}, v_${expression.type})`;
+        if (expression.type === 'bool') return maskOf(`${a} != 0`, type);
+        if (type === 'bool') return converted(`-${maskAs(a, 'i32')}`, 'i32', expression.type);
+        return converted(bare(a), type, expression.type);
     }
     const symbol = infixOf(expression);
     if (isComparison(operator)) {
       // True is -1.
-      return `lanes_mask(${type === 'bool' ? `-${a} ${symbol} -${b}` : `${a} ${symbol} ${b}`})`;
+      return maskOf(type === 'bool' ? `-${a} ${symbol} -${b}` : `${a} ${symbol} ${b}`, type);
     }
     return symbol ? `(${a} ${symbol} ${b})` : `lanes_${operator}_${type}(${list}, ${ON})`;
   }

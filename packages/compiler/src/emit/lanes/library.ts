@@ -7,17 +7,17 @@ import { constant, operation } from '../../ir/build';
 import { ELEMENTS, type Element } from '../../ir/elements';
 import type { MachineType, Operation, Operator } from '../../ir/nodes';
 import { storageType, type Dialect } from '../c-dialect';
+import { ACCESS, defineAccess } from './accesses';
+import { conversionMacros, maskAs } from './conversions';
 import { vectorBody } from './operations';
 import {
-  ACCESSES,
   ANY_LANE,
   bitsOf,
   EACH_ACTIVE_LANE,
   floatPrimitive,
   maskBits,
-  maskedAccess,
+  OUT_OF_LINE,
   PRIMITIVES,
-  type Access,
   type Primitive,
 } from './primitives';
 
@@ -35,9 +35,6 @@ const RESULT_TYPES: Partial<Record<Operator, MachineType>> = {
   toBigU64: 'bigU64',
 };
 const BINARY = /^(add|sub|mul|div|rem|floorDiv|pow|min|max|shl|shr|atan2|hypot)$/;
-
-/** One copy of a loop over lanes is enough. */
-const OUT_OF_LINE = 'static __attribute__((noinline))';
 
 export type PrintScalar = (operation: Operation, operands: string[]) => string;
 
@@ -94,8 +91,7 @@ function foundation(wide: boolean, maxLanes: number, dialect: Dialect): string[]
     ...Object.values(ELEMENTS).map((element) =>
       vectorOf(storageType(dialect, element), `u_${element.name}`, ', aligned(1), may_alias'),
     ),
-    '#define lanes_convert __builtin_convertvector',
-    '#define lanes_mask(test) lanes_convert(test, v_bool)',
+    ...conversionMacros(wide),
     indented(`static inline unsigned lanes_bits(v_bool m) {\n${maskBits(wide)}\nreturn bits;\n}`),
     indented(`static inline bool lanes_any(v_bool m) {\n${ANY_LANE}\n}`),
   ];
@@ -103,9 +99,8 @@ function foundation(wide: boolean, maxLanes: number, dialect: Dialect): string[]
 
 function define(action: string, subject: string, dialect: Dialect, print: PrintScalar): string {
   const name = `lanes_${action}_${subject}`;
-  if (/^(load|store)All$/.test(action) || ACCESSES.includes(action as Access)) {
-    return defineAccess(name, action, ELEMENTS[subject as Element['name']], dialect);
-  }
+  if (ACCESS.test(action))
+    return defineAccess(action, ELEMENTS[subject as Element['name']], dialect);
   const type = subject as MachineType;
   const [V, T, B] = [`v_${type}`, dialect.types[type], bitsOf(type)];
   const head = `static inline ${V} ${name}`;
@@ -123,13 +118,10 @@ function define(action: string, subject: string, dialect: Dialect, print: PrintS
         '}',
       ].join('\n');
     }
+    case 'pick':
+      return `${head}(${B} m, ${V} a, ${V} b) { return (${V})((m & (${B})a) | (~m & (${B})b)); }`;
     case 'select':
-      return [
-        `${head}(v_bool m, ${V} a, ${V} b) {`,
-        `${B} on = lanes_convert(m, ${B});`,
-        `return (${V})((on & (${B})a) | (~on & (${B})b));`,
-        '}',
-      ].join('\n');
+      return `${head}(v_bool m, ${V} a, ${V} b) { return lanes_pick_${type}(${maskAs('m', type)}, a, b); }`;
     default:
       return PRIMITIVES.includes(action as Primitive)
         ? head + floatPrimitive(action as Primitive, type)
@@ -169,36 +161,6 @@ function defineOperation(
     `static inline v_${result} ${name}(${parameters}) {`,
     body,
     '}',
-  ].join('\n');
-}
-
-function defineAccess(name: string, action: string, element: Element, dialect: Dialect): string {
-  const [V, U] = [`v_${element.type}`, `u_${element.name}`];
-  const reads = /^(load|gather)/.test(action);
-  const whole = action.endsWith('All');
-  const parameters = [
-    `${reads ? 'const ' : ''}${storageType(dialect, element)} *p`,
-    ...(/^(gather|scatter)/.test(action) ? [`v_${action.endsWith('Far') ? 'i64' : 'i32'} at`] : []),
-    ...(reads ? [] : [`${V} a`]),
-    ...(whole ? [] : ['v_bool m']),
-  ];
-  // gcc converts lane by lane unless each step only doubles or halves the width.
-  const convert = (value: string, to: string): string =>
-    `lanes_convert(${element.bytes === 1 ? `lanes_convert(${value}, u_i16)` : value}, ${to})`;
-  const signature = (name: string): string =>
-    `${reads ? V : 'void'} ${name}(${parameters.join(', ')})`;
-  if (whole) {
-    const body = reads ? `return ${convert(`*(${U} *)p`, V)};` : `*(${U} *)p = ${convert('a', U)};`;
-    return `static inline ${signature(name)} {\n${body}\n}`;
-  }
-  const giving = (body: string): string => (reads ? `${V} a = {0};\n${body}\nreturn a;` : body);
-  const place = /^(load|store)$/.test(action) ? 'p[l]' : 'p[at[l]]';
-  const loop = `${EACH_ACTIVE_LANE} ${reads ? `a[l] = ${place}` : `${place} = a[l]`};`;
-  const names = parameters.map((parameter) => /\w+$/.exec(parameter)![0]);
-  const byLane = `return ${name}ByLane(${names.join(', ')});`;
-  return [
-    `${OUT_OF_LINE} ${signature(`${name}ByLane`)} {\n${giving(loop)}\n}`,
-    `static inline ${signature(name)} {\n${giving(maskedAccess(action as Access, element, byLane))}\n}`,
   ].join('\n');
 }
 

@@ -2,12 +2,13 @@
 import { isBig, isComparison, isFloat } from '../../ir/build';
 import { MATH_FUNCTIONS, type Operation, type Operator, type Type } from '../../ir/nodes';
 import { INFIX_SYMBOLS } from '../writer';
+import { converted, maskOf } from './conversions';
 import { bitsOf, type Primitive } from './primitives';
 
 type Bodies = Partial<Record<Operator, string>>;
 
 /** glibc's vector forms of these miss results that users count on, such as `log10(1000)`. */
-const INEXACT_AS_VECTORS: readonly Operator[] = [];
+const INEXACT_AS_VECTORS: readonly Operator[] = ['cbrt', 'log10'];
 
 /** The C operator, where it means the same on every lane of a vector, used or not. */
 export function infixOf({ operator, operands }: Operation): string | undefined {
@@ -55,7 +56,7 @@ function isMathFunction(operator: Operator): boolean {
 
 function chooser(type: Type) {
   return (test: string, yes: string, no: string): string =>
-    `lanes_select_${type}(lanes_mask(${test}), ${yes}, ${no})`;
+    `lanes_pick_${type}((${bitsOf(type)})(${test}), ${yes}, ${no})`;
 }
 
 function integerBodies(type: Type): Bodies {
@@ -98,6 +99,7 @@ function floatBodies(type: Type, byLane: string): Bodies {
   // Equal operands can still differ in the sign of zero.
   const extreme = (test: string, join: string): string =>
     `${V} r = ${choose(`(${test}) | (a != a)`, 'a', 'b')};\nreturn (${V})((${B})r ${join});`;
+  const abs = (x: string): string => `lanes_abs_${type}(${x}, m)`;
   const isWhole = (x: string): string => `(${x} == ${call('towardZero', x)})`;
   return {
     min: extreme('a < b', `| ((${B})a & (a == b))`),
@@ -116,27 +118,27 @@ function floatBodies(type: Type, byLane: string): Bodies {
     // With one rounding, the remainder of a quotient that is right or one too large is exact.
     rem: [
       '#if VECTOR_BYTES > 16',
-      `${V} q = ${call('towardZero', 'a / b')}, size = lanes_abs_${type}(b, m);`,
-      `if (!lanes_any(m & ~lanes_mask((lanes_abs_${type}(q, m) < ${type === 'f32' ? '0x1p23f' : '0x1p52'}) & (size < INFINITY)))) {`,
-      `  ${V} r = lanes_fuse_${type}(-lanes_abs_${type}(q, m), size, lanes_abs_${type}(a, m));`,
-      `  return (${V})((${B})${choose('r < 0', 'r + size', 'r')} | ((${B})a & ${sign}));`,
-      '}',
+      `${V} q = ${abs(call('towardZero', 'a / b'))}, size = ${abs('b')};`,
+      `v_bool exact = ${maskOf(`(q < ${type === 'f32' ? '0x1p23f' : '0x1p52'}) & (size < INFINITY)`, type)};`,
+      `${V} r = lanes_fuse_${type}(-q, size, ${abs('a')});`,
+      `r = ${choose('r < 0', 'r + size', 'r')};`,
+      `if (!lanes_any(m & ~exact)) return (${V})((${B})r | ((${B})a & ${sign}));`,
       '#endif',
       byLane,
     ].join('\n'),
     toUint32: [
-      `v_bool fits = lanes_mask(lanes_abs_${type}(a, m) < 0x1p31f);`,
-      `if (lanes_any(m & ~fits)) { ${byLane} }`,
-      `return (v_u32)lanes_convert(lanes_select_${type}(fits, a, ${all('0')}), v_i32);`,
+      `${B} fits = (${B})(${abs('a')} < 0x1p31f);`,
+      `if (lanes_any(m & ~${maskOf('fits', type)})) ${byLane}`,
+      `return (v_u32)${converted(`(${V})((${B})a & fits)`, type, 'i32')};`,
     ].join('\n'),
     toClamped: [
       `a = ${choose('a > 0', choose('a < 255', 'a', all('255')), all('0'))};`,
-      `return lanes_convert(${call('nearest', 'a')}, v_i32);`,
+      `return ${converted(call('nearest', 'a'), type, 'i32')};`,
     ].join('\n'),
     // Only the scalar form has JavaScript's answers for a base of 1, and exact whole powers.
     pow: [
-      `v_bool special = lanes_mask((lanes_abs_${type}(a, m) == 1) | (${isWhole('a')} & ${isWhole('b')}));`,
-      `if (lanes_any(m & special)) { ${byLane} }`,
+      `v_bool special = ${maskOf(`(${abs('a')} == 1) | (${isWhole('a')} & ${isWhole('b')})`, type)};`,
+      `if (lanes_any(m & special)) ${byLane}`,
       libraryCall('pow', type, byLane),
     ].join('\n'),
   };

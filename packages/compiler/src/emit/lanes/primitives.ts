@@ -3,7 +3,6 @@
  * into instructions for 128-bit vectors such as NEON's. For AVX2 and AVX-512 there is one line of
  * assembly: it serves every width and both compilers, and spares parsing <immintrin.h>.
  */
-import type { Element } from '../../ir/elements';
 import type { Type } from '../../ir/nodes';
 
 const ROUNDINGS = {
@@ -26,6 +25,9 @@ export type Primitive = (typeof PRIMITIVES)[number];
 
 export const EACH_ACTIVE_LANE = 'for (int l = 0; l < LANES; l++) if (m[l])';
 
+/** One copy of a loop over lanes is enough. */
+export const OUT_OF_LINE = 'static __attribute__((noinline))';
+
 export function isWide(type: Type): boolean {
   return type.endsWith('64');
 }
@@ -35,12 +37,11 @@ export function bitsOf(type: Type): string {
   return type === 'bool' ? 'v_bool' : isWide(type) ? 'v_i64' : 'v_i32';
 }
 
-function byProcessor(avx512: string, avx2: string, portable: string): string {
-  const assembly =
-    avx512 === avx2
-      ? ['#if VECTOR_BYTES > 16', avx2]
-      : ['#if VECTOR_BYTES == 64', avx512, '#elif VECTOR_BYTES == 32', avx2];
-  return [...assembly, '#else', portable, '#endif'].join('\n');
+export function byProcessor(avx512: string, avx2: string, portable: string): string {
+  const first =
+    avx512 === avx2 ? ['#if VECTOR_BYTES > 16', avx2] : ['#if VECTOR_BYTES == 64', avx512];
+  const second = avx2 === avx512 || avx2 === portable ? [] : ['#elif VECTOR_BYTES == 32', avx2];
+  return [...first, ...second, '#else', portable, '#endif'].join('\n');
 }
 
 /** The parameters and body of the function. Only x86 has `fuse` for f64. */
@@ -62,7 +63,7 @@ export function floatPrimitive(name: Primitive, type: Type): string {
       // One step of Newton's method, which would spoil the estimates for zero and infinity.
       const refine = [
         'v_f32 error = lanes_fuse_f32(a * r, r, lanes_splat_f32(-1));',
-        'r = lanes_select_f32(lanes_mask(error < 1), lanes_fuse_f32(r * -0.5f, error, r), r);',
+        'r = lanes_pick_f32((v_i32)(error < 1), lanes_fuse_f32(r * -0.5f, error, r), r);',
       ].join('\n');
       const [avx512, avx2] = ['vrsqrt14ps', 'vrsqrtps'].map((each) => `${unary(each)}\n${refine}`);
       return define(avx512, avx2, each('1 / sqrtf(a[l])'));
@@ -91,61 +92,3 @@ export const ANY_LANE = byProcessor(
   'return lanes_bits(m) != 0;',
   'typedef long long halves __attribute__((vector_size(16)));\nreturn (((halves)m)[0] | ((halves)m)[1]) != 0;',
 );
-
-export const ACCESSES = ['load', 'store', 'gather', 'scatter', 'gatherFar', 'scatterFar'] as const;
-export type Access = (typeof ACCESSES)[number];
-
-/**
- * Moves the vector `a` to or from the elements of `p` at consecutive positions, or at the positions
- * `at`, which are 64 bits wide if they are far. A lane that is off touches no memory.
- */
-export function maskedAccess(
-  access: Access,
-  { bytes, type, name }: Element,
-  byLane: string,
-): string {
-  const reads = access === 'gather';
-  const [size, packed] = bytes === 8 ? ['q', 'pd'] : ['d', 'ps'];
-  const [k, lanes] = ['(unsigned short)lanes_bits(m)', `lanes_convert(m, ${bitsOf(type)})`];
-  const memory = `*(u_${name} *)p`;
-  switch (access) {
-    case 'load': {
-      const portable = `if (!lanes_any(~m)) return lanes_loadAll_${name}(p);\n${byLane}`;
-      if (bytes < 4) return portable;
-      return byProcessor(
-        `__asm__("vmovu${packed} %1, %0%{%2%}%{z%}" : "=v"(a) : "m"(${memory}), "Yk"(${k}));`,
-        `__asm__("vmaskmov${packed} %1, %2, %0" : "=x"(a) : "m"(${memory}), "x"(${lanes}));`,
-        portable,
-      );
-    }
-    case 'store': {
-      const whole = `if (!lanes_any(~m)) return lanes_storeAll_${name}(p, a);\n`;
-      if (bytes < 4) return whole + byLane;
-      return byProcessor(
-        `__asm__("vmovu${packed} %1, %0%{%2%}" : "+m"(${memory}) : "v"(a), "Yk"(${k}));`,
-        `${whole}__asm__("vmaskmov${packed} %1, %2, %0" : "+m"(${memory}) : "x"(a), "x"(${lanes}));`,
-        whole + byLane,
-      );
-    }
-    case 'gather':
-    case 'scatter': {
-      // Clamped and wrapped indices are consecutive nearly everywhere.
-      const shortcut = `if (!lanes_any(m & lanes_mask(at != lanes_from_i32(at[0])))) return ${
-        reads ? `lanes_load_${name}(p + at[0], m)` : `lanes_store_${name}(p + at[0], a, m)`
-      };\n`;
-      if (bytes < 4 || !reads) return shortcut + byLane;
-      const gather = (mask: string, operands: string, constraint: string): string =>
-        `${mask};\n__asm__ volatile("vpgatherd${size} ${operands}" : "+&v"(a), "+&${constraint}"(left) : "r"(p), "v"(at) : "memory");`;
-      return (
-        shortcut +
-        byProcessor(
-          gather(`unsigned short left = ${k}`, `(%2,%3,${bytes}), %0%{%1%}`, 'Yk'),
-          gather(`${bitsOf(type)} left = ${lanes}`, `%1, (%2,%3,${bytes}), %0`, 'x'),
-          byLane,
-        )
-      );
-    }
-    default:
-      return byLane;
-  }
-}
