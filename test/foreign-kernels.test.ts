@@ -210,6 +210,48 @@ describeBackend('opencl', (device) => {
   });
 });
 
+describeBackend('opencl', (device) => {
+  const text = `kernel void mark(global int *out) { out[0] = 1; }
+    kernel void vectors(global float4 *data) {}
+    kernel void picture(read_only image2d_t image) {}
+    kernel void sampled(sampler_t sampler) {}`;
+  const last = device.platform.getDevices().at(-1)!;
+  const q = new sycl.Queue({ device: last });
+  let bundle: sycl.KernelBundle<'executable'>;
+  beforeAll(() => {
+    const input = sycl.createKernelBundleFromSource(q.context, 'opencl', text);
+    bundle = sycl.build(input, { devices: [last] });
+  });
+
+  test('an array at an offset that OpenCL cannot pass is refused at submission', async () => {
+    await using buffer = new sycl.Buffer(Int32Array.of(5, 6));
+    const launch = (h: sycl.Handler) =>
+      h.singleTask(bundle.getKernel('mark').with(buffer.access(h, 'write', { offset: 1 })));
+    expect(() => q.submit(launch)).toThrow(refusal('kernel_argument', /mark starts 4 bytes into/));
+    expect([...(await buffer.read())]).toEqual([5, 6]);
+  });
+
+  test.each([
+    ['vectors', new Int32Array(4), /must be an array of f32/],
+    ['picture', new Int32Array(4), /tsycl cannot pass/],
+    ['sampled', sycl.scalar('i64', 1n), /tsycl cannot pass/],
+  ])('the parameter of %s is checked', (name, argument, message) => {
+    expect(() => q.singleTask(bundle.getKernel(name).with(argument))).toThrow(
+      refusal('kernel_argument', message),
+    );
+  });
+
+  test('a queue and a kernel from native handles have the device that they came from', async () => {
+    const queue = sycl.makeQueue(sycl.getNative(q), q.context);
+    const mark = sycl.makeKernel(sycl.getNative(bundle.getKernel('mark')), q.context);
+    expect(queue.device).toBe(last);
+    expect(mark.devices.map((each) => each === last)).toEqual([true]);
+    const out = new Int32Array(1);
+    await queue.singleTask(mark.with(out));
+    expect(out[0]).toBe(1);
+  });
+});
+
 describeBackend('cuda', () => {
   test('an illegal address is reported as a lost device, and nothing hangs', async () => {
     const env = { TSYCL_DEVICE_SELECTOR: 'cuda' };

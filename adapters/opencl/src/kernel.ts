@@ -20,7 +20,9 @@ import type { OpenClMemory } from './memory';
 import type { OpenClProgram } from './program';
 import { Properties } from './properties';
 
-const KERNEL = { name: 0x1190, parameterCount: 0x1191, context: 0x1193 };
+const KERNEL = { name: 0x1190, parameterCount: 0x1191, context: 0x1193, program: 0x1194 };
+const BUILD = { status: 0x1181 };
+const BUILD_SUCCESS = 0;
 const PARAMETER = { space: 0x1196, typeName: 0x1198, qualifiers: 0x1199, name: 0x119a };
 const GROUP = {
   maxSize: 0x11b0,
@@ -44,6 +46,8 @@ const VALUE_TYPES = new Map<string, ValueType>([
   ['double', 'f64'],
 ]);
 
+const OPAQUE_TYPE = /\b(image\w+_t|sampler_t|queue_t|pipe)\b/;
+
 /** The compiler starts the name of each kernel that it generates with this. */
 const GENERATED_PREFIX = 'tsycl_';
 
@@ -51,6 +55,9 @@ type WithMemory = Handles & { memory: OpenClMemory };
 
 const block = new ArgumentBlock<WithMemory>(() => 0n);
 const word = new BigUint64Array(1);
+
+/** The kernels made here, each for one device. PoCL says that they are built for all, and then aborts. */
+const created = new Map<bigint, OpenClKernel>();
 
 export class OpenClKernel {
   private readonly groupInfos = new Map<OpenClDevice, KernelGroupInfo>();
@@ -60,10 +67,10 @@ export class OpenClKernel {
     private readonly driver: Driver,
     readonly handle: bigint,
     private readonly takesOffsets: boolean,
-    devices: readonly OpenClDevice[],
+    private readonly device: OpenClDevice,
   ) {
     // Asked later, a driver would count the last launch's local arguments too.
-    for (const device of devices) this.groupInfo(device);
+    this.groupInfo(device);
   }
 
   static create(
@@ -72,15 +79,29 @@ export class OpenClKernel {
   ): OpenClKernel {
     const generated =
       origin === 'generated' || (origin === 'binary' && name.startsWith(GENERATED_PREFIX));
-    return new OpenClKernel(driver, driver.clCreateKernel(handle, name), generated, [device]);
+    const kernel = new OpenClKernel(driver, driver.clCreateKernel(handle, name), generated, device);
+    created.set(kernel.handle, kernel);
+    return kernel;
   }
 
-  static borrow(context: OpenClContext, native: NativeHandle): OpenClKernel {
+  static borrow(context: OpenClContext, device: OpenClDevice, native: NativeHandle): OpenClKernel {
     const { driver } = context;
     const handle = nativeAddress(native);
-    context.checkOwns('cl_kernel', propertiesOf(driver, handle).word('context'));
+    const properties = propertiesOf(driver, handle);
+    context.checkOwns('cl_kernel', properties.word('context'));
+    const build = new Properties(BUILD, (...args) =>
+      driver.clGetProgramBuildInfo(properties.word('program'), device.handle, ...args),
+    );
+    const owner = created.get(handle)?.device ?? device;
+    if (owner !== device || build.number('status') !== BUILD_SUCCESS) {
+      throw new UrError(
+        UrResult.ERROR_INVALID_DEVICE,
+        'The cl_kernel is built for another device.',
+      );
+    }
+    const kernel = new OpenClKernel(driver, handle, false, device);
     driver.clRetainKernel(handle);
-    return new OpenClKernel(driver, handle, false, []);
+    return kernel;
   }
 
   info(): KernelInfo {
@@ -91,7 +112,7 @@ export class OpenClKernel {
       { length: properties.number('parameterCount') },
       (_, index) => unless(UrResult.ERROR_UNSUPPORTED_FEATURE, () => this.parameter(index)) ?? {},
     );
-    return { name, parameters };
+    return { name, parameters, offsetAlignment: this.device.subBufferAlignment };
   }
 
   groupInfo(device: OpenClDevice): KernelGroupInfo {
@@ -143,6 +164,7 @@ export class OpenClKernel {
   }
 
   release(): void {
+    if (created.get(this.handle) === this) created.delete(this.handle);
     this.driver.clReleaseKernel(this.handle);
   }
 
@@ -151,12 +173,10 @@ export class OpenClKernel {
       this.driver.clGetKernelArgInfo(this.handle, index, ...args),
     );
     const [name, space] = [properties.text('name'), properties.number('space')];
-    const type = VALUE_TYPES.get(
-      properties
-        .text('typeName')
-        .replace(/^unsigned /, 'u')
-        .replace(/\s*\*$/, ''),
-    );
+    const typeName = properties.text('typeName');
+    if (OPAQUE_TYPE.test(typeName)) return { name, kind: 'opaque' };
+    // A pointer to vectors points at their components too.
+    const type = VALUE_TYPES.get(typeName.replace(/^unsigned /, 'u').replace(/\d*\s*\*$/, ''));
     if (space === SPACE.local) return { name, kind: 'local', type };
     if (space !== SPACE.global && space !== SPACE.constant) return { name, kind: 'value', type };
     const readOnly =

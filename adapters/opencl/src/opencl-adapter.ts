@@ -169,7 +169,7 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
   }
 
   kernelCreateWithNativeHandle(params: In<'kernelCreateWithNativeHandle'>): OpenClKernel {
-    return OpenClKernel.borrow(params.context, params.native);
+    return OpenClKernel.borrow(params.context, params.device, params.native);
   }
 
   kernelGetInfo({ kernel }: In<'kernelGetInfo'>): KernelInfo {

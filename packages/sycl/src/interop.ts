@@ -8,9 +8,9 @@ import {
   withUserErrors,
   type Device as RuntimeDevice,
 } from '@tsycl/runtime';
-import type { NativeHandle } from '@tsycl/ur';
+import { UrResult, type NativeHandle, type UrError } from '@tsycl/ur';
 import { BuiltKernel } from './bundles/built-kernel';
-import { ensure, show } from './checks';
+import { checkOptions, ensure, show } from './checks';
 import { checkContext, Context, defaultContext } from './context';
 import { Device, Platform } from './device';
 import {
@@ -88,7 +88,15 @@ export function makeQueue(
 ): Queue {
   checkContext(context);
   checkNative(native, context.platform);
-  return new Queue({ ...options, context, inOrder: true, profiling: false }, native);
+  checkOptions(options, { device: 'any', asyncHandler: 'any', precision: 'any' }, 'makeQueue()');
+  const make = (device?: Device): Queue =>
+    new Queue({ ...options, device, context, inOrder: true, profiling: false }, native);
+  if (options.device) return make(options.device);
+  for (const device of context.devices.slice(0, -1)) {
+    const queue = unlessOnAnotherDevice(() => make(device));
+    if (queue) return queue;
+  }
+  return make(context.devices.at(-1));
 }
 
 /** Launches the driver's kernel, which the caller keeps alive, as a foreign one. */
@@ -96,16 +104,30 @@ export function makeKernel(native: NativeHandle, context: Context): BuiltKernel 
   checkContext(context);
   checkNative(native, context.platform);
   const kernels = new Map<RuntimeDevice, NativeKernel>();
-  const on = (device: RuntimeDevice): NativeKernel => {
-    if (!kernels.has(device)) {
-      const source = adoptKernel(device, native);
-      const info = device.adapter.kernelGetInfo?.({ kernel: source.kernel('') }) ?? {};
-      kernels.set(device, new NativeKernel(device, info.name ?? 'kernel', source, '', { info }));
-    }
-    return kernels.get(device)!;
+  const adoptOn = (device: RuntimeDevice): unknown => {
+    const source = adoptKernel(device, native);
+    const info = device.adapter.kernelGetInfo?.({ kernel: source.kernel('') }) ?? {};
+    return kernels.set(
+      device,
+      new NativeKernel(device, info.name ?? 'kernel', source, '', { info }),
+    );
   };
-  const { name } = withUserErrors(() => on(context.devices[0].native));
-  return new BuiltKernel(name, context, context.devices, { on });
+  const devices = context.devices.filter((device) =>
+    unlessOnAnotherDevice(() => withUserErrors(() => adoptOn(device.native))),
+  );
+  ensure(devices.length > 0, "The kernel is not built for any of the context's devices.");
+  const { name } = kernels.get(devices[0].native)!;
+  return new BuiltKernel(name, context, devices, { on: (device) => kernels.get(device) });
+}
+
+function unlessOnAnotherDevice<T>(adopt: () => T): T | undefined {
+  try {
+    return adopt();
+  } catch (error) {
+    const cause = (error as Error).cause as UrError | undefined;
+    if (cause?.result !== UrResult.ERROR_INVALID_DEVICE) throw error;
+    return undefined;
+  }
 }
 
 function checkNative(native: NativeHandle, platform: Platform): void {

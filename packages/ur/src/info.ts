@@ -1,28 +1,31 @@
 import type { ValueType } from './arguments';
 
-/** SYCL's aspects in camelCase. */
-export type Aspect =
-  | 'cpu'
-  | 'gpu'
-  | 'accelerator'
-  | 'custom'
-  | 'emulated'
-  | 'hostDebuggable'
-  | 'fp16'
-  | 'fp64'
-  | 'atomic64'
-  | 'onlineCompiler'
-  | 'onlineLinker'
-  | 'queueProfiling'
-  | 'usmDeviceAllocations'
-  | 'usmHostAllocations'
-  | 'usmSharedAllocations'
+export const ASPECTS = [
+  'cpu',
+  'gpu',
+  'accelerator',
+  'custom',
+  'emulated',
+  'hostDebuggable',
+  'fp16',
+  'fp64',
+  'atomic64',
+  'onlineCompiler',
+  'onlineLinker',
+  'queueProfiling',
+  'usmDeviceAllocations',
+  'usmHostAllocations',
+  'usmSharedAllocations',
   /** A kernel can keep its fault record in memory from `usmHostAlloc`, where the host sees it. */
-  | 'nativeAssert'
+  'nativeAssert',
   /** Kernels run on the calling thread, and get the `observer` of their launch. */
-  | 'kernelChecks'
+  'kernelChecks',
   /** Sub-groups are the hardware's own. Without it they are emulated. */
-  | 'nativeSubGroups';
+  'nativeSubGroups',
+] as const;
+
+/** SYCL's aspects in camelCase. */
+export type Aspect = (typeof ASPECTS)[number];
 
 /** The language of the source that a device builds. docs/adapters.md gives each one's calling convention. */
 export type ImageFormat = 'cuda' | 'opencl' | 'wgsl' | 'c' | 'javascript';
@@ -85,7 +88,8 @@ export interface DeviceImage {
 /** One parameter of a kernel. What is unknown is left out, and goes unchecked. */
 export interface ParameterInfo {
   readonly name?: string;
-  readonly kind?: 'memory' | 'local' | 'value';
+  /** No argument fits an `opaque` one, such as an image or a sampler. */
+  readonly kind?: 'memory' | 'local' | 'value' | 'opaque';
   /** Of the value, or of the elements that a pointer points to. */
   readonly type?: ValueType;
   /** The bytes that the parameter itself takes. */
@@ -99,6 +103,8 @@ export interface KernelInfo {
   readonly parameters?: readonly ParameterInfo[];
   /** A `local` argument is no parameter: it sizes the launch's one block of dynamic local memory. */
   readonly dynamicLocalMemory?: boolean;
+  /** The offset of each memory argument must be a multiple of this many bytes. */
+  readonly offsetAlignment?: number;
 }
 
 export interface KernelGroupInfo {

@@ -116,7 +116,10 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
     context: H['context'];
     devices: H['device'][];
   };
-  /** The result is used as an in-order queue without profiling. */
+  /**
+   * The result is used as an in-order queue without profiling. Fails with `ERROR_INVALID_DEVICE` if
+   * it is known to be another device's.
+   */
   queueCreateWithNativeHandle(params: {
     context: H['context'];
     device: H['device'];
@@ -129,6 +132,7 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
     native: NativeHandle;
     size: number;
   }): H['memory'];
+  /** Fails with `ERROR_INVALID_DEVICE` if the kernel is known not to be built for the device. */
   kernelCreateWithNativeHandle(params: {
     context: H['context'];
     device: H['device'];

@@ -138,6 +138,7 @@ function foreignCall(kernel: NativeKernel, request: NativeRequest, useArray: Use
     each.kind === 'array' ? useArray(each.array, each.name, !each.readOnly) : each,
   );
   checkLocalMemory(kernel, args, request.shape);
+  checkOffsets(kernel, args);
   const geometry = (): Geometry => foreignGeometry(kernel, request);
   if (!standIn?.usesAssert) return { args, geometry };
   const faults = { usesAssert: true, read: () => undefined };
@@ -150,6 +151,17 @@ function asStandInArgument(value: unknown): unknown[] {
   if (typeof value === 'number' || typeof value === 'boolean')
     return [new TypedScalar('f64', Number(value))];
   return value instanceof TypedScalar || arrayViewOf(value) ? [value] : [];
+}
+
+function checkOffsets({ name, info }: NativeKernel, args: readonly LaunchArgument[]): void {
+  const { offsetAlignment = 1 } = info;
+  for (const [k, each] of args.entries()) {
+    if (each.kind !== 'region' || each.region.start % offsetAlignment === 0) continue;
+    throw new SyclError(
+      'kernel_argument',
+      `Argument ${k} of ${name} starts ${each.region.start} bytes into its memory, and this device needs a multiple of ${offsetAlignment}. Pass the whole array, and the offset as a number.`,
+    );
+  }
 }
 
 function checkLocalMemory(

@@ -102,7 +102,7 @@ function scalarFor(parameter: ParameterInfo, given: unknown, name: string): Valu
   if (!type && (typeof given === 'number' || typeof given === 'bigint')) {
     throw new SyclError(
       'kernel_argument',
-      `${name} has a type that the driver does not tell. Give it one, as in sycl.scalar('i32', ${given}).`,
+      `${name} has a type that the driver does not tell. Pass sycl.scalar(type, ${given}), with the type that the kernel declares, such as 'i32' or 'f32'.`,
     );
   }
   if (!type || (parameter.size ?? VALUE_SIZES[type]) !== VALUE_SIZES[type]) return refuse();
@@ -131,9 +131,11 @@ function sameRepresentation(a: ValueType, b: ValueType): boolean {
 
 function describeParameter({ kind, type, size }: ParameterInfo): string {
   const of = type ? ` of ${type}` : '';
+  if (kind === 'opaque') return 'an object of the driver, which tsycl cannot pass';
   if (kind === 'memory') return `an array${of}`;
   if (kind === 'local') return `a local accessor${of}`;
   if (type) return `a value of type ${type}`;
+  if (kind === 'value') return size ? `a value of ${size} bytes` : 'a sycl.scalar()';
   return size ? `something of ${size} bytes` : 'an array, a local accessor or a sycl.scalar()';
 }
 
