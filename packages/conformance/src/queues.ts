@@ -1,5 +1,6 @@
 import assert from 'node:assert';
 import { setTimeout } from 'node:timers/promises';
+import { performance } from 'node:perf_hooks';
 import * as sycl from '@tsycl/sycl';
 import { fails, same, type Suite } from './suite';
 
@@ -83,6 +84,26 @@ export const queues: Suite = (test) => {
         JSON.stringify([first, second]),
       );
       await fails(() => q.singleTask(() => {}).profile(), 'invalid', /profiling: true/);
+    },
+    ['queueProfiling'],
+  );
+
+  test(
+    'host tasks and kernels are profiled on the clock of performance.now()',
+    async ({ device }) => {
+      const q = new sycl.Queue({ device, inOrder: true, profiling: true });
+      await using buffer = new sycl.Buffer(Int32Array, 1);
+      const now = (): number => Math.round(performance.now() * 1e6);
+      const pause = (): sycl.Event => q.submit((h) => h.hostTask(() => {}));
+      const before = now();
+      const events = [pause(), q.singleTask(() => void buffer[0]++), pause()];
+      await q.wait();
+      const profiles = events.map((event) => event.profile());
+      const times = [before, ...profiles.flatMap(({ start, end }) => [start, end]), now()];
+      assert.ok(
+        times.every((time, k) => k === 0 || times[k - 1] <= time),
+        String(times),
+      );
     },
     ['queueProfiling'],
   );

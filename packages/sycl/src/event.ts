@@ -55,9 +55,13 @@ export class Event implements PromiseLike<void> {
     return this.wait().catch(onRejected);
   }
 
+  finally(onSettled: () => void): Promise<void> {
+    return this.wait().finally(onSettled);
+  }
+
   /**
    * When the command was submitted, started and ended, in nanoseconds. It blocks as `waitSync` does.
-   * Work on a device is on the device's clock, and work on the host on that of `performance.now()`.
+   * All commands share the clock of `performance.now()`, onto which a device's own times are shifted.
    */
   profile(): EventProfile {
     ensure(this.#command.profiling, 'profile() needs a queue made with { profiling: true }.');

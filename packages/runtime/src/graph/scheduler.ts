@@ -1,6 +1,6 @@
 /** Moves commands through their states as adapters and host code report progress. */
-import { performance } from 'node:perf_hooks';
 import { Fifo, type EventHandle } from '@tsycl/ur';
+import { clockOffset, hostNanoseconds } from '../devices/clock';
 import { toUserError } from '../errors';
 import { tracer } from '../trace/tracer';
 import { Command, passesOnEnqueue, State, type Edge } from './command';
@@ -15,6 +15,10 @@ let settled = 0;
 
 export function hasPendingCommands(): boolean {
   return settled < submitted;
+}
+
+export function settledSoFar(): number {
+  return settled;
 }
 
 export function submissionsSoFar(): number {
@@ -191,8 +195,14 @@ function recordProfile(command: Command): void {
     command.profile = { ...command.profile!, end: hostNanoseconds() };
     return;
   }
-  const profiles = events.map((event) => work!.device!.adapter.eventGetProfilingInfo({ event }));
-  command.profile = { ...profiles[0], end: profiles.at(-1)!.end };
+  const { submit, start: enqueued } = command.profile!;
+  const device = work!.device!;
+  const profiles = events.map((event) => device.adapter.eventGetProfilingInfo({ event }));
+  const [first, { end }] = [profiles[0], profiles.at(-1)!];
+  // The device saw the command no sooner than it was enqueued, and has ended it by now.
+  const offset = clockOffset(device, enqueued - first.submit, hostNanoseconds() - end);
+  const start = Math.round(first.start + offset);
+  command.profile = { submit: Math.min(submit, start), start, end: Math.round(end + offset) };
 }
 
 function attempt(command: Command, action: () => void): void {
@@ -201,8 +211,4 @@ function attempt(command: Command, action: () => void): void {
   } catch (error) {
     fail(command, error);
   }
-}
-
-function hostNanoseconds(): number {
-  return Math.round(performance.now() * 1e6);
 }

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import { locate } from '@tsycl/compiler';
 import type { QueueHandle } from '@tsycl/ur';
+import { clockOffset } from '../devices/clock';
 import type { Device } from '../devices/device';
 import type { Command } from '../graph/command';
 import type { Storage } from '../memory/storage';
@@ -32,7 +33,6 @@ class Tracer {
   private readonly arrays = new WeakMap<Storage, { id: number; name?: string }>();
   private readonly queues = new WeakMap<QueueHandle, { track: Track; profiles: boolean }>();
   /** What turns a device's clock into the host's. */
-  private readonly clockOffsets = new WeakMap<Device, number>();
   private readonly closureNames = new Map<string, string>();
   private readonly hostTracks = {
     submissions: new Track(HOST, 'submissions'),
@@ -139,11 +139,10 @@ class Tracer {
       const [first, last] = [events[0], events.at(-1)!].map((event) =>
         device.adapter.eventGetProfilingInfo({ event }),
       );
-      // The device saw the submission during the call. An offset is kept while it agrees with that.
-      const [least, most] = [span.start, span.end].map((time) => time - first.submit / 1000);
-      const offset = Math.min(Math.max(this.clockOffsets.get(device) ?? least, least), most);
-      this.clockOffsets.set(device, offset);
-      [span.start, span.end] = [first.start, last.end].map((time) => time / 1000 + offset);
+      // The device saw the submission during the call.
+      const [least, most] = [span.start, span.end].map((time) => time * 1000 - first.submit);
+      const offset = clockOffset(device, least, most);
+      [span.start, span.end] = [first.start, last.end].map((time) => (time + offset) / 1000);
       return true;
     } catch {
       // A command that failed may have no profile.
