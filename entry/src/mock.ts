@@ -1,2 +1,26 @@
 /// <reference lib="esnext.disposable" preserve="true" />
-export * from '@tsycl/mock';
+export { runForked, UrError, UrMock, UrResult, writeAssertRecord } from '@tsycl/mock';
+export type {
+  AssertRecord,
+  Call,
+  Callback,
+  CallParams,
+  FinishedParams,
+  ForkOptions,
+  ForkResult,
+  InjectionOptions,
+  MockContext,
+  MockDevice,
+  MockDeviceOptions,
+  MockEntryPoint,
+  MockEvent,
+  MockHandle,
+  MockImage,
+  MockKernel,
+  MockMemory,
+  MockOptions,
+  MockPlatform,
+  MockPlatformOptions,
+  MockProgram,
+  MockQueue,
+} from '@tsycl/mock';

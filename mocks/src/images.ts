@@ -10,6 +10,7 @@ export interface MockImage {
 
 const IMAGE_PREFIX = '// mock image of ';
 const FOREIGN_KERNEL = /\b(?:__kernel|kernel|__global__)\s+void\s+(\w+)/g;
+const ATTRIBUTE = /\b__(?:attribute__\s*\(\(.*?\)\)\)?|launch_bounds__\s*\(.*?\))/g;
 
 export function toDeviceImages(image: MockImage): DeviceImage[] {
   checkKeys(image, ['kernels', 'usesAssert'], 'a mock image');
@@ -28,5 +29,5 @@ export function isMockImage(source: string): boolean {
 /** The kernels of a mock image, or those that OpenCL C or CUDA source declares. */
 export function kernelNamesIn(source: string): string[] {
   if (isMockImage(source)) return JSON.parse(source.slice(IMAGE_PREFIX.length));
-  return [...source.matchAll(FOREIGN_KERNEL)].map(([, name]) => name);
+  return [...source.replace(ATTRIBUTE, '').matchAll(FOREIGN_KERNEL)].map(([, name]) => name);
 }

@@ -1,4 +1,5 @@
-import type { Aspect, DeviceInfo, PlatformInfo } from '@tsycl/ur';
+import { inspect } from 'node:util';
+import { ASPECTS, type Aspect, type DeviceInfo, type PlatformInfo } from '@tsycl/ur';
 import type { HandleTable } from './handle-table';
 import type { MockPlatform } from './handles';
 
@@ -62,9 +63,15 @@ export function createPlatforms(options: MockOptions, handles: HandleTable): Moc
   if (!['automatic', 'manual', undefined].includes(options.events)) {
     throw new TypeError(`The option events is 'automatic' or 'manual', not ${options.events}.`);
   }
+  if (![true, false, undefined].includes(options.execute)) {
+    throw new TypeError(`The option execute is true or false, not ${options.execute}.`);
+  }
   const platforms = options.platforms ?? [{ devices: options.devices }];
   return platforms.map(({ devices = 1, ...info }) => {
     checkKeys(info, [...Object.keys(DEFAULT_PLATFORM), 'devices'], 'a mock platform');
+    if (!isCount(devices) && !Array.isArray(devices)) {
+      throw new TypeError(`The option devices is a count or a list, not ${inspect(devices)}.`);
+    }
     const list = typeof devices === 'number' ? Array<MockDeviceOptions>(devices).fill({}) : devices;
     return handles.create('platform', {
       info: withDefaults(DEFAULT_PLATFORM, info),
@@ -80,6 +87,8 @@ function deviceInfo(device: MockDeviceOptions, { execute }: MockOptions): Device
   if (execute && info.imageFormat !== 'javascript') {
     throw new TypeError("A mock that executes needs the imageFormat 'javascript'.");
   }
+  const names: string[] = Array.isArray(aspects) ? aspects : Object.keys(aspects);
+  refuseUnknown('aspect', names, ASPECTS, 'a mock device');
   if (Array.isArray(aspects)) return { ...info, aspects };
   const defaults = Object.fromEntries([info.type, ...info.aspects].map((name) => [name, true]));
   const present = Object.entries({ ...defaults, ...aspects }).filter(([, has]) => has);
@@ -93,9 +102,25 @@ function withDefaults<T extends object>(defaults: T, given: Partial<T>): T {
 
 /** A misspelt option would otherwise be ignored in silence. */
 export function checkKeys(options: object, known: readonly string[], owner: string): void {
-  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
+    throw new TypeError(`The options of ${owner} must be an object, not ${inspect(options)}.`);
+  }
+  refuseUnknown('option', Object.keys(options), known, owner);
+}
+
+export function isCount(value: unknown): boolean {
+  return Number.isInteger(value) && (value as number) >= 0;
+}
+
+function refuseUnknown(
+  kind: string,
+  names: string[],
+  known: readonly string[],
+  owner: string,
+): void {
+  const unknown = names.find((name) => !known.includes(name));
   if (unknown === undefined) return;
   throw new TypeError(
-    `Unknown option "${unknown}" for ${owner}. The options are ${known.join(', ')}.`,
+    `Unknown ${kind} "${unknown}" for ${owner}. The ${kind}s are ${known.join(', ')}.`,
   );
 }

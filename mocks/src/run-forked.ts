@@ -4,6 +4,7 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { fileURLToPath } from 'node:url';
 import { nodeFlagsFor } from './loaders';
+import { checkKeys } from './options';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 /** The longest delay that a timer can hold. */
@@ -36,8 +37,13 @@ export interface ForkResult {
  */
 export async function runForked(
   file: string | URL,
-  { args = [], env, cwd, timeoutMs = DEFAULT_TIMEOUT_MS, loader }: ForkOptions = {},
+  options: ForkOptions = {},
 ): Promise<ForkResult> {
+  checkKeys(options, ['args', 'env', 'cwd', 'timeoutMs', 'loader'], 'runForked()');
+  const { args = [], env, cwd, timeoutMs = DEFAULT_TIMEOUT_MS, loader } = options;
+  if (!Array.isArray(args)) throw new TypeError('The option args is a list of strings.');
+  // Node would say that the shell is missing.
+  if (cwd && !existsSync(cwd)) throw new Error(`runForked() finds no directory ${cwd}.`);
   if (!(timeoutMs > 0 && timeoutMs <= MAX_TIMEOUT_MS)) {
     throw new RangeError(`timeoutMs must be from 1 to ${MAX_TIMEOUT_MS}, not ${timeoutMs}.`);
   }

@@ -1,4 +1,5 @@
 import {
+  activeOverride,
   intercept,
   overrideAdapters,
   UrError,
@@ -8,9 +9,9 @@ import {
   type Params,
 } from '@tsycl/ur';
 import { createDummy, type Dummy, type MockAdapter } from './dummy-adapter';
-import type { MockEvent, MockHandle, MockHandles } from './handles';
+import type { MockEvent, MockHandles } from './handles';
 import { toDeviceImages, type MockImage } from './images';
-import { checkKeys, type MockOptions } from './options';
+import { checkKeys, isCount, type MockOptions } from './options';
 
 export type MockEntryPoint = Exclude<keyof MockAdapter, 'backend'>;
 
@@ -43,6 +44,7 @@ export interface InjectionOptions {
   times?: number;
 }
 
+type AnyHandle = MockHandles[keyof MockHandles];
 type AnyParams = { result?: unknown };
 type Slot = 'before' | 'replace' | 'after';
 
@@ -89,6 +91,9 @@ export class UrMock implements Disposable {
     if (name !== '*') this.#checkName(name);
     checkKeys(options, ['result', 'skip', 'times'], 'injectFailure()');
     const { result = UrResult.ERROR_OUT_OF_RESOURCES, skip = 0, times = 1 } = options;
+    if (!result || !isCount(skip) || !(isCount(times) || times === Infinity)) {
+      throw new TypeError('injectFailure() needs a result that is an error, and whole counts.');
+    }
     this.#injections.push({ name, result, skip, times });
     return this;
   }
@@ -144,22 +149,28 @@ export class UrMock implements Disposable {
     await this.#dummy.timeline.nextTurn();
   }
 
-  /** Completes events in order until none is pending, those enqueued meanwhile included. */
+  /**
+   * Completes events in order until none is pending, those enqueued meanwhile included. It goes on
+   * past host tasks, except those that wait for something else.
+   */
   async completeAll(): Promise<void> {
     const { timeline } = this.#dummy;
+    const progress = (): number | undefined => activeOverride()?.progress?.();
+    let before: number | undefined;
     do {
+      before = progress();
       for (const event of timeline.pending) timeline.complete(event);
       await timeline.nextTurn();
-    } while (timeline.pending.length > 0);
+    } while (timeline.pending.length > 0 || progress() !== before);
   }
 
   /** The handles not yet released. The runtime keeps some for reuse until the mock is disposed. */
-  liveHandles(): MockHandle[] {
-    return [...this.#dummy.handles.live];
+  liveHandles(): AnyHandle[] {
+    return [...this.#dummy.handles.live] as AnyHandle[];
   }
 
   /** Disposes the mock, and returns the handles that nothing released. */
-  leaks(): MockHandle[] {
+  leaks(): AnyHandle[] {
     this.dispose();
     return this.liveHandles();
   }

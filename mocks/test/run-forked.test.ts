@@ -28,3 +28,12 @@ test('a missing file or a bad limit is refused', async () => {
   await expect(runForked('./absent.ts')).rejects.toThrow(/finds no file .*test.absent\.ts or /);
   await expect(runForked('./fixtures/spins.js', { timeoutMs: NaN })).rejects.toThrow(/timeoutMs/);
 });
+
+test.each([
+  [{ timeout: 5 }, /Unknown option "timeout"/],
+  [['an argument'], /must be an object/],
+  [{ args: 'abc' }, /list of strings/],
+  [{ cwd: `${__dirname}/absent` }, /finds no directory/],
+])('the options %j are refused', async (options, message) => {
+  await expect(runForked('./fixtures/greets.ts', options as never)).rejects.toThrow(message);
+});

@@ -183,3 +183,50 @@ test('disposal completes what is pending, and restores what was there before', (
   outer.dispose();
   expect(sycl.getDevices().map(({ backend }) => backend)).toEqual(['reference']);
 });
+
+test('options that would be ignored are refused', () => {
+  const make = (options: unknown) => () => new UrMock(options as never);
+  expect(make({ devices: [{ aspects: { fp46: false } }] })).toThrow(/Unknown aspect "fp46"/);
+  expect(make({ devices: [{ aspects: ['fp46'] }] })).toThrow(/Unknown aspect "fp46"/);
+  expect(make({ devices: -1 })).toThrow(/a count or a list/);
+  expect(make({ execute: 'false' })).toThrow(/true or false/);
+  using mock = new UrMock();
+  const inject = (options: unknown) => () => mock.injectFailure('*', options as never);
+  expect(inject(UrResult.ERROR_DEVICE_LOST)).toThrow(/must be an object/);
+  expect(inject({ result: UrResult.SUCCESS })).toThrow(/a result that is an error/);
+  expect(inject({ skip: NaN })).toThrow(/whole counts/);
+});
+
+test('configure() reaches later queues of a mock that is in use', async () => {
+  using mock = new UrMock({ execute: true });
+  const data = Int32Array.of(0);
+  await setToSeven(new sycl.Queue(), data);
+  sycl.configure({ onAssert: 'throw' });
+  try {
+    const event = new sycl.Queue().singleTask(() => sycl.assert(data[0] === 0));
+    await expect(event).rejects.toThrow(sycl.KernelFault);
+  } finally {
+    sycl.configure({ onAssert: undefined });
+  }
+  expect(mock.leaks()).toEqual([]);
+});
+
+test('completeAll() goes on past host tasks', async () => {
+  using mock = new UrMock({ execute: true, events: 'manual' });
+  const q = new sycl.Queue({ inOrder: true });
+  const data = Int32Array.of(0);
+  for (let round = 0; round < 3; round++) {
+    for (let task = 0; task < 3; task++) q.submit((h) => h.hostTask(async () => data[0]++));
+    setToSeven(q, data);
+  }
+  await mock.completeAll();
+  expect(data[0]).toBe(30);
+});
+
+test('the kernels of foreign source are listed, whatever their attributes', () => {
+  using _mock = new UrMock({ devices: [{ imageFormat: 'opencl' }] });
+  const text = `kernel __attribute__((reqd_work_group_size(1, 1, 1))) void first() {}
+    __global__ void __launch_bounds__(256) second() {}`;
+  const input = sycl.createKernelBundleFromSource(new sycl.Context(), 'opencl', text);
+  expect(sycl.build(input).getKernelNames()).toEqual(['first', 'second']);
+});

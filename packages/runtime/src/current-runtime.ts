@@ -3,12 +3,12 @@ import { activeOverride, type AdapterOverride } from '@tsycl/ur';
 import { createContainer, Runtime } from './composition-root';
 import { checkSettings, type Settings } from './config/config';
 import { withUserErrors } from './errors';
-import { hasPendingCommands } from './graph/scheduler';
+import { hasPendingCommands, settledSoFar } from './graph/scheduler';
 
 let settings: Settings = {};
 let configured: Runtime | undefined;
 const toCheck: Runtime[] = [];
-const overridden = new WeakMap<AdapterOverride, Runtime>();
+let overridden = new WeakMap<AdapterOverride, Runtime>();
 
 /** The runtime that new queues use. It is built at first use. */
 export function currentRuntime(): Runtime {
@@ -19,6 +19,7 @@ export function currentRuntime(): Runtime {
   if (!overridden.has(override)) {
     const runtime = build();
     overridden.set(override, runtime);
+    override.progress = settledSoFar;
     override.onRemove.push(() => runtime.release());
   }
   return overridden.get(override)!;
@@ -31,6 +32,7 @@ export function currentRuntime(): Runtime {
 export function configure(changes: Settings): void {
   settings = { ...settings, ...checkSettings(changes, 'configure()') };
   configured = undefined;
+  overridden = new WeakMap();
 }
 
 /** Leak checking reports when a context is released, which otherwise never happens. */

@@ -37,6 +37,7 @@ export type {
 } from './optional-entry-points';
 export { loadAdapter } from './loader';
 export { UrError, UrResult } from './result';
+export { ASPECTS } from './info';
 export { ArgumentBlock, VALUE_SIZES } from './arguments';
 export { ENTRY_POINTS, OPTIONAL_ENTRY_POINTS } from './entry-points';
 export { Fifo } from './fifo';

@@ -5,6 +5,8 @@ export interface AdapterOverride {
   readonly adapter: Adapter;
   /** Run on removal, so that whoever used the adapter can release its handles. */
   readonly onRemove: (() => void)[];
+  /** Set by whoever uses the adapter. It grows with each command that ends, on the host too. */
+  progress?: () => number;
 }
 
 const overrides: AdapterOverride[] = [];
