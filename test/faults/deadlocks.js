@@ -10,6 +10,14 @@ const SCENARIOS = {
     const data = new Int32Array(1);
     await q.submit((h) => h.hostTask(() => q.fill(data, 1)));
   },
+  async disposal() {
+    const buffer = new sycl.Buffer(Int32Array, 1);
+    await buffer.hostAccess('read');
+    await buffer.dispose();
+  },
+  async ownQueue(q) {
+    await q.submit((h) => h.hostTask(() => q.wait()));
+  },
 };
 
 void SCENARIOS[process.argv[2]](new sycl.Queue());

@@ -10,6 +10,7 @@ export { DiskCache } from './cache/disk-cache';
 export { CommandQueue } from './command-queue';
 export {
   accessesOnHost,
+  followHostAccessors,
   claimOnDevice,
   planHostAccess,
   planHostTask,

@@ -7,6 +7,7 @@ import {
   type TypedArrayConstructor,
 } from '@tsycl/compiler';
 import {
+  followHostAccessors,
   planHostAccess,
   refuseIfRetired,
   REGION,
@@ -26,7 +27,7 @@ import {
 } from './accessor';
 import { denseView, Indexable, type ArrayOf, type ElementOf } from './arrays';
 import { reinterpreted, subBufferOf, type Part } from './buffer-parts';
-import { checkOptions, elementOfType, ensure, show } from './checks';
+import { checkOptions, elementOfType, ensure, refuseExtraArguments, show } from './checks';
 import { Event } from './event';
 import { Handler } from './handler';
 import { copyPlan, writeBackPlans } from './memory-operands';
@@ -159,6 +160,7 @@ export const Buffer = class Buffer extends Indexable {
   }
 
   async read(): Promise<TypedArray> {
+    refuseExtraArguments('read', arguments.length, 0);
     refuseIfRetired(this[REGION].storage);
     const { element } = this[ARRAY_VIEW];
     const copy = new element.Array(new Storage(this.size * element.bytes).host, 0, this.size);
@@ -167,6 +169,7 @@ export const Buffer = class Buffer extends Indexable {
   }
 
   write(data: TypedArray): Event {
+    refuseExtraArguments('write', arguments.length, 1);
     ensure(
       data?.length === this.size,
       () => `write() takes an array of ${this.size} elements, not ${show(data)}.`,
@@ -208,22 +211,25 @@ export const Buffer = class Buffer extends Indexable {
 
   private async waitForCommands(): Promise<void> {
     const { storage, start, end } = this.region;
-    await Promise.all(storage.commandsOn(start, end).map((command) => command.settled()));
+    await Promise.all([
+      ...storage.commandsOn(start, end).map((command) => command.settled()),
+      ...followHostAccessors(this.region).map((command) => command.outcome()),
+    ]);
   }
 
   private async writeBackAndRetire(): Promise<void> {
     const { storage } = this.region;
     const target = this.writeBackTarget;
-    const writeBacks: Command[] = [];
+    const awaited = followHostAccessors(this.region);
     try {
       if (target) storage.spread?.salvage();
       const plans = target && storage.writes > 1 ? writeBackPlans(storage, target) : [];
-      for (const plan of plans) writeBacks.push(submit(() => plan));
+      for (const plan of plans) awaited.push(submit(() => plan));
     } finally {
       collected.unregister(this);
       await storage.retire(DISPOSED);
     }
-    const failure = writeBacks.find((each) => each.failure?.delivered === false)?.failure;
+    const failure = awaited.find((each) => each.failure?.delivered === false)?.failure;
     if (failure) throw failure.deliver();
   }
 } as unknown as BufferConstructor;

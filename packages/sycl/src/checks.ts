@@ -5,11 +5,18 @@ import { SyclError, type ErrorCode } from '@tsycl/runtime';
 
 export function show(value: unknown): string {
   return inspect(value, {
-    depth: 0,
+    depth: isInstance(value) ? -1 : 0,
     maxArrayLength: 4,
     maxStringLength: 40,
     breakLength: Infinity,
   });
+}
+
+/** Its class says what it is, and its fields may be private ones. */
+function isInstance(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  const isList = Array.isArray(value) || ArrayBuffer.isView(value);
+  return !isList && value.constructor?.name !== 'Object';
 }
 
 export function ensure(
@@ -25,7 +32,7 @@ export function refuseExtraArguments(method: string, given: number, taken: numbe
   ensure(
     given <= taken,
     () =>
-      `${method}() takes ${taken} argument${taken === 1 ? '' : 's'}, not ${given}. Use subarray() for part of an array, and dependsOn() in a command group to wait for an event.`,
+      `${method}() takes ${taken} argument${taken === 1 ? '' : 's'}, not ${given}. Use subarray() or subBuffer() for a part, and dependsOn() in a command group to wait for an event.`,
   );
 }
 

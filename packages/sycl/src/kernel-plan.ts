@@ -68,6 +68,12 @@ export function planKernel(launch: LaunchDescription, queue: QueueState): Plan {
   const named = kernel instanceof Kernel ? kernel : undefined;
   const constants = bundle.constantsFor(named);
   ensure(
+    constants || !named || !bundle.contents.modules.some((module) => module.find(named.name)),
+    () =>
+      `The bundle's ${named!.name} was loaded or is foreign, so it has no function. Launch what bundle.getKernel() gives for that name.`,
+    'kernel_not_supported',
+  );
+  ensure(
     constants && bundle.devices.some(({ native }) => native === device),
     () =>
       `The command group's bundle does not have ${named ? `the kernel ${named.name}` : 'this closure'} for ${device.info.name}.`,

@@ -201,3 +201,29 @@ describe('on the mock', () => {
     );
   });
 });
+
+test('bundles that disagree on a constant are joined only once it is fixed in each', async () => {
+  using _mock = new UrMock({ execute: true });
+  const q = new sycl.Queue();
+  const inputs = [store, scale].map((kernel, k) => {
+    const input = only(q.context, 'input', kernel);
+    input.setSpecializationConstant(answer, k + 1);
+    return input;
+  });
+  expect(() => sycl.join(inputs)).toThrow(refusal('invalid', /different values/));
+  const out = new Int32Array(1);
+  const joined = sycl.join(inputs.map((input) => sycl.build(input)));
+  await q.singleTask(joined.getKernel('store').with(out));
+  expect(out[0]).toBe(1);
+});
+
+test('a function launched with a loaded bundle is pointed to getKernel()', () => {
+  using _mock = new UrMock({ execute: true });
+  const q = new sycl.Queue();
+  const loaded = sycl.loadKernelBundle(q.context, only(q.context, 'executable', scale).toBytes());
+  const launch = (h: sycl.Handler) => {
+    h.useKernelBundle(loaded);
+    h.parallelFor(1, scale.with(new Int32Array(1), 2));
+  };
+  expect(() => q.submit(launch)).toThrow(refusal('kernel_not_supported', /getKernel\(\)/));
+});

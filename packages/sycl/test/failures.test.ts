@@ -23,8 +23,8 @@ test.each(['queue', 'event'])(
   },
 );
 
-test.each(['accessor', 'task'])(
-  'a host %s that blocks commands for ever fails the program',
+test.each(['accessor', 'task', 'disposal', 'ownQueue'])(
+  'host code that blocks for ever fails the program: %s',
   async (scenario) => {
     const { exitCode, stderr } = await runForked('../../../test/faults/deadlocks.js', {
       args: [scenario],
@@ -54,4 +54,26 @@ test('a lost device fails the command and its dependents, and says so', async ()
   const events = [1, 2].map((value) => q.singleTask(() => void (data[0] += value)));
   for (const event of events) expect(() => event.waitSync()).toThrow(/^The device was lost/);
   await q.wait().catch(() => {});
+});
+
+test("an offset or a count after the arguments of a buffer's read or write is refused", async () => {
+  await using buffer = new sycl.Buffer(Int32Array, 2);
+  const call = (method: string, ...args: unknown[]) => buffer[method](...args);
+  await expect(call('read', 1)).rejects.toThrow(/takes 0 arguments, not 1/);
+  expect(() => call('write', new Int32Array(2), 1)).toThrow(/takes 1 argument, not 2/);
+});
+
+test('a view cannot be freed, and the message names its class and not its fields', () => {
+  using _mock = new UrMock();
+  const memory = sycl.mallocDevice(Int32Array, 4, new sycl.Queue());
+  expect(() => sycl.free(memory.subarray(1))).toThrow(/not a view of it .*: \[DeviceArray\]\.$/);
+  sycl.free(memory);
+});
+
+test('finally() runs after a failure, and passes it on', async () => {
+  using _mock = new UrMock();
+  const cleanUp = jest.fn();
+  const event = new sycl.Queue().submit((h) => h.hostTask(() => Promise.reject(new Error('no'))));
+  await expect(event.finally(cleanUp)).rejects.toThrow('no');
+  expect(cleanUp).toHaveBeenCalledTimes(1);
 });

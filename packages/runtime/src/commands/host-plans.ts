@@ -90,11 +90,20 @@ export function planHostAccess(
   return {
     work: {
       needsEventLoop: true,
+      mayOutlast: true,
       start: () => new Promise((release) => onReady(release)),
       describe: () => ({ kind: 'hostAccess' }),
     },
     accesses: accessesOnHost([requirement]),
   };
+}
+
+/** Commands that follow the host accessors of the region, and fail if those are never disposed. */
+export function followHostAccessors({ storage, start, end }: Region): Command[] {
+  return storage
+    .commandsOn(start, end)
+    .filter(({ work }) => work?.mayOutlast)
+    .map((follows) => submitPlan({ work: NO_WORK, accesses: [], follows }, []));
 }
 
 function distinct(regions: readonly Region[]): Region[] {

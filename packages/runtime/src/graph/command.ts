@@ -12,6 +12,8 @@ export interface Work {
   readonly startsLate?: boolean;
   /** No blocking wait can finish it. */
   readonly needsEventLoop?: boolean;
+  /** The program may end before it does, unless a command waits for it. */
+  readonly mayOutlast?: boolean;
   /**
    * Work on a device adds an event to `events` for each thing that it enqueues, the last of which
    * completes last. Work on the host returns a promise if it goes on afterwards.

@@ -8,7 +8,7 @@ type End = (command: Command, error: unknown) => void;
 
 const holding = new Map<Command, End>();
 
-/** Until it settles, fails the command if the event loop runs dry while others wait for it. */
+/** Until it settles, fails the command if the event loop runs dry while it has to end. */
 export function watchForDeadlock(command: Command, end: End): void {
   if (holding.size === 0) process.on('beforeExit', breakDeadlock);
   holding.set(command, end);
@@ -21,9 +21,9 @@ export function watchForDeadlock(command: Command, end: End): void {
 function breakDeadlock(): void {
   for (const [command, end] of holding) {
     const blocked = command.dependents.filter(({ to }) => to.state === State.Waiting);
-    if (command.ended || blocked.length === 0) continue;
+    if (command.ended || (command.work!.mayOutlast && blocked.length === 0)) continue;
     const message =
-      'Commands wait for a host accessor that was never disposed, or for a host task that never finished. A host task cannot await a command on its own data.';
+      'The program waits for a host accessor that was never disposed, or for a host task that never finished. A host task cannot await its own queue, or a command on its own data.';
     const failure = new Failure(new SyclError('invalid', message));
     for (const { to } of blocked) to.failure ??= failure;
     end(command, failure.error);

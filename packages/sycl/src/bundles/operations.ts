@@ -157,7 +157,14 @@ export function join<State extends BundleState>(
     ),
     'join() takes bundles for the same devices.',
   );
-  return new KernelBundle(context, devices, state, contentsOf(bundles), constantsOf(bundles));
+  const constants = constantsOf(bundles);
+  const agrees = (bundle: KernelBundle): boolean =>
+    [...bundle.constants].every(([constant, value]) => Object.is(constants.get(constant), value));
+  ensure(
+    state !== 'input' || bundles.every(agrees),
+    'An input bundle has one value for each specialization constant, and these give one different values. Compile or build them before joining.',
+  );
+  return new KernelBundle(context, devices, state, contentsOf(bundles), constants);
 }
 
 /** Frees what the compilers hold. Built kernels stay usable, and the next build starts them again. */
