@@ -54,6 +54,15 @@ export class SpreadStorage implements Spread {
     return this.parts.get(worker)!.regionOf(span);
   }
 
+  /** The commands of this process that a read of the span, or a write, would come after. */
+  commandsBefore(span: Span, writes: boolean): Command[] {
+    const spans = spansOf(span);
+    const inParts = [...this.parts.values()].flatMap((parts) => parts.regionsOf(spans));
+    return [...this.atHome(spans), ...inParts]
+      .flatMap(({ storage, start, end }) => storage.contents.slice(start, end))
+      .flatMap(({ value: { writer, readers } }) => [writer ?? [], writes ? readers : []].flat());
+  }
+
   /** Gives each worker what it lacks of its `needs`, for which it has reserved memory. */
   supply(needs: readonly Spans[], after: Predecessors): Command[] {
     const { team, directory } = this;

@@ -1,9 +1,19 @@
 import { ARRAY_VIEW, type ArrayView, type Window } from '@tsycl/compiler';
-import { REGION, Storage, type Command, type Plan, type Requirement } from '@tsycl/runtime';
+import {
+  NO_WORK,
+  REGION,
+  residenceOf,
+  State,
+  Storage,
+  type Command,
+  type Plan,
+  type Requirement,
+} from '@tsycl/runtime';
+import { ensure } from '@tsycl/sycl/internal';
 import { refuseOverlaps, type Write } from './overlaps';
 import { hullOfBox, spansOfBox, union, type Spans } from './spans';
 import { SpreadStorage } from './spread';
-import type { Predecessors, Share, Team } from './team';
+import { AT_ONCE, type Predecessors, type Share, type Team } from './team';
 import { sameBox, type Use } from './uses';
 
 export interface PartWindow extends Window {
@@ -31,11 +41,14 @@ export function submitStep(
   shares: readonly Share[],
   uses: readonly Use[],
   planShare: SharePlanner,
-  after: Predecessors,
+  declared: Predecessors,
 ): Command[] {
+  for (const use of uses) refuseIfResident(use, team);
   const storages = new Set(uses.map(({ region }) => region.storage));
   const effects = [...storages].map((storage) => effectOn(storage, uses, shares, team));
   const spreads = new Map([...storages].map((each) => [each, SpreadStorage.of(each, team)]));
+  const borrows = storages.size > 1 && [...storages].some(({ borrowed }) => borrowed);
+  const after = borrows ? afterAllData(declared, uses, spreads, team) : declared;
   const commands: Command[][] = [];
   team.commands++;
   try {
@@ -63,6 +76,33 @@ export function submitStep(
     for (const [storage, spread] of spreads) if (storage.borrowed) void spread.release();
   }
   return commands.flat();
+}
+
+/** A host task that the command follows through other data may still change its plain arrays. */
+function afterAllData(
+  { events, previous }: Predecessors,
+  uses: readonly Use[],
+  spreads: ReadonlyMap<Storage, SpreadStorage>,
+  team: Team,
+): Predecessors {
+  const earlier = uses.flatMap(({ region, claims }) =>
+    spreads.get(region.storage)!.commandsBefore(
+      region,
+      claims.some((claim) => claim?.writes),
+    ),
+  );
+  const gates = [...new Set(earlier)]
+    .filter(({ state }) => state < State.Done)
+    .map((follows) => team.submit({ work: NO_WORK, accesses: [], follows }, AT_ONCE));
+  return { events: [...events, ...gates], previous };
+}
+
+function refuseIfResident({ name, region }: Use, { own }: Team): void {
+  ensure(
+    !region.storage.borrowed ||
+      own.every(({ queue }) => !queue || !residenceOf(region, queue.device)),
+    () => `A distributed queue cannot use ${name} while it is mapped to one of its devices.`,
+  );
 }
 
 function effectOn(

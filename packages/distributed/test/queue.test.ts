@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import * as sycl from 'tsycl';
 import { column, device, iota, numberCells, queueOf, smooth } from './support';
@@ -98,9 +99,7 @@ test('chunks wait for the events of their command, and on an in-order queue for 
   const q = queueOf(2, { inOrder: true });
   const a = new Float64Array(4);
   const hidden = { set: (value: number) => a.fill(value) };
-  q.submit((h) =>
-    h.hostTask(() => new Promise((done) => setTimeout(() => done(hidden.set(2)), 5))),
-  );
+  q.submit((h) => h.hostTask(() => setTimeout(5).then(() => hidden.set(2))));
   await q.parallelFor(4, (i) => void (a[i] *= 3));
   expect([...a]).toEqual([6, 6, 6, 6]);
   const failed = new sycl.Queue({ device }).submit((h) =>
@@ -113,6 +112,20 @@ test('chunks wait for the events of their command, and on an in-order queue for 
   await expect(event).rejects.toThrow('no');
   await q.parallelFor(4, (i) => void a[i]++);
   expect([...a]).toEqual([7, 7, 7, 7]);
+});
+
+test('a kernel that follows a host task through a buffer sees its changes to plain arrays', async () => {
+  const q = queueOf(2);
+  await using buffer = new sycl.Buffer(Float64Array, 2);
+  const [input, output] = [new Float64Array(2), new Float64Array(2)];
+  const unnamed = new Map([['input', input]]);
+  q.submit((h) => {
+    buffer.access(h, 'write');
+    h.hostTask(() => setTimeout(5).then(() => unnamed.get('input')!.fill(4)));
+  });
+  q.parallelFor(2, (i) => void buffer[i]++);
+  await q.parallelFor(2, (i) => void (output[i] = input[i] + buffer[i]));
+  expect([...output]).toEqual([5, 5]);
 });
 
 test('faults in several chunks are one error, after which the queue and the array work', async () => {
