@@ -14,10 +14,13 @@ export function sizeOf(spans: Spans): number {
 }
 
 export function union(sets: readonly Spans[]): Spans {
-  const filled = sets.filter(({ length }) => length > 0);
-  if (filled.length <= 1) return filled[0] ?? [];
+  if (sets.length === 2 && (sets[0].length === 0 || sets[1].length === 0))
+    return sets[0].length > 0 ? sets[0] : sets[1];
+  const all = spansIn(sets);
+  if (all.some(({ start }, k) => k > 0 && start < all[k - 1].start))
+    all.sort((a, b) => a.start - b.start);
   const joined: Span[] = [];
-  for (const span of filled.flat().sort((a, b) => a.start - b.start)) {
+  for (const span of all) {
     const last = joined.at(-1);
     if (!last || last.end < span.start) joined.push(span);
     else if (last.end < span.end) joined[joined.length - 1] = { start: last.start, end: span.end };
@@ -81,7 +84,7 @@ export function spansOfBox(box: Box, view: ArrayView, base: number): Spans {
 
 /** Gives the sum of a set's overlaps with all of `sets`, in a time that does not grow with them. */
 export function overlapCounter(sets: readonly Spans[]): (spans: Spans) => number {
-  const all = sets.flat();
+  const all = spansIn(sets);
   const [sinceStarts, sinceEnds] = [
     distanceSummer(all.map(({ start }) => start)),
     distanceSummer(all.map(({ end }) => end)),
@@ -99,6 +102,13 @@ function distanceSummer(points: readonly number[]): (position: number) => number
     const count = countWhile(sorted.length, (k) => sorted[k] < position);
     return count * position - sums[count];
   };
+}
+
+/** `flat` takes several times as long, and this runs for every rank at every step. */
+function spansIn(sets: readonly Spans[]): Span[] {
+  const all: Span[] = [];
+  for (const spans of sets) for (const span of spans) all.push(span);
+  return all;
 }
 
 function firstEndingAfter(spans: Spans, position: number): number {

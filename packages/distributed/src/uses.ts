@@ -149,8 +149,9 @@ function joined(bySlot: ReadonlyMap<number, Reach>, accesses: readonly ArrayAcce
 function inWholeRows(reaches: Reach[], extents: readonly number[]): Reach[] {
   const rowSize = product(extents.slice(1));
   if (rowSize === 1) return reaches;
+  const isMostOfRows = ({ range }: Box): boolean => 2 * product(range) >= range[0] * rowSize;
   const widened = (box?: Box): Box | undefined =>
-    box && 2 * product(box.range.slice(1)) >= rowSize
+    box && isMostOfRows(box)
       ? {
           offset: box.offset.map((first, d) => (d === 0 ? first : 0)),
           range: extents.with(0, box.range[0]),

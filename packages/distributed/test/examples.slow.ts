@@ -13,17 +13,17 @@ async function answerOf(example: (q: sycl.Queue) => Promise<string>, q: sycl.Que
   return Array.from(checks.mock.lastCall![1]);
 }
 
-function testExamples(devices: sycl.Device[], stencilPrecision?: sycl.Precision) {
-  const both = (example: (q: sycl.Queue) => Promise<string>, precision?: sycl.Precision) =>
-    answerOf(example, new sycl.Queue({ device: devices[0], precision })).then(async (single) => {
-      const q = new sycl.DistributedQueue({ devices, weights: [3, 2], precision });
+function testExamples(devices: sycl.Device[]) {
+  const both = (example: (q: sycl.Queue) => Promise<string>) =>
+    answerOf(example, new sycl.Queue({ device: devices[0] })).then(async (single) => {
+      const q = new sycl.DistributedQueue({ devices, weights: [3, 2] });
       const split = await answerOf(example, q);
       expect(q.counters().map(({ receivedBytes }) => receivedBytes > 0)).toEqual([true, true]);
       return [split, single];
     });
 
   test('the heat stencil has the bits of a single device', async () => {
-    const [split, single] = await both((q) => heat(q, 61, 20), stencilPrecision);
+    const [split, single] = await both((q) => heat(q, 61, 20));
     expect(split).toEqual(single);
   });
 
@@ -45,6 +45,5 @@ describeBackend('opencl', (device) => {
 });
 
 describeBackend('cuda', (gpu) => {
-  // Each compiler may fuse f32 operations in its own way, but none fuses those in f64.
-  describeBackend('cpu', (cpu) => testExamples([gpu, cpu], 'f64'));
+  describeBackend('cpu', (cpu) => testExamples([gpu, cpu]));
 });

@@ -40,6 +40,7 @@ export function testCases(programs: Programs, mpi: Mpi | undefined, size: number
         const previous = (rank + size - 1) % size;
         expect(report).toEqual({
           localRank: rank,
+          takesItsTurn: true,
           ring: [previous],
           news: [size - 1],
           gathered: rank === 0 ? ranks.flatMap((each) => Array(each).fill(each)) : undefined,

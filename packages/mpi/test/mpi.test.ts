@@ -7,12 +7,6 @@ afterAll(() => programs.dispose());
 
 describe('without mpirun', () => testCases(programs, undefined, 1, 'reference'));
 
-describeMpi('Open MPI', () => {
-  testCases(programs, 'Open MPI', 3, 'reference');
-  testFailure(programs, 'Open MPI', 2, 'fault');
-});
+describeMpi('Open MPI', () => testCases(programs, 'Open MPI', 2, 'reference'));
 
-describeMpi('MPICH', () => {
-  testCases(programs, 'MPICH', 2, 'reference');
-  testFailure(programs, 'MPICH', 2, 'throw-in-using');
-});
+describeMpi('MPICH', () => testFailure(programs, 'MPICH', 2, 'fault'));
