@@ -17,16 +17,22 @@ function hitsOf(stream: number): number {
 
 export async function monteCarlo(q: sycl.Queue, items = 1_000_000): Promise<string> {
   const [hits, total] = [new Uint8Array(items), new Uint32Array(1)];
-  await q.parallelFor(items, sycl.reduction(total, 'plus'), (i, sum) => {
-    hits[i] = hitsOf(i);
-    sum.combine(hits[i]);
-  });
+  // In f32, a point next to the circle may fall on its other side.
+  const exact = q.device.has('fp64');
+  await new sycl.Queue({ device: q.device, precision: exact ? 'f64' : 'f32' }).parallelFor(
+    items,
+    sycl.reduction(total, 'plus'),
+    (i, sum) => {
+      hits[i] = hitsOf(i);
+      sum.combine(hits[i]);
+    },
+  );
 
   checkClose(
     'Stream',
     hits,
     hits.slice(0, 1000).map((_, i) => hitsOf(i)),
-    0,
+    exact ? 0 : 1,
   );
   const points = items * pointsPerItem;
   const estimate = (4 * total[0]) / points;

@@ -76,6 +76,8 @@ describeEachBackend((device) => {
     const result = await runForked('bundles/launches-saved.js', { args: [path], env });
     expect(result).toMatchObject({ exitCode: 0, stdout: '[106,112,118]\n' });
     expect(result.stderr).toContain('enqueueKernelLaunch');
+    // WebGPU has no binaries, so its bundles hold WGSL.
+    if (device.info.imageFormat === 'wgsl') return;
     expect(result.stderr).not.toMatch(/programCreateWithIL|programBuild/);
   });
 

@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import * as sycl from 'tsycl';
 import { describeEachBackend } from '../../test/support/devices';
+import { Project } from '../../test/support/project';
 import { blackScholes } from '../black-scholes';
 import { conjugateGradient } from '../conjugate-gradient';
 import { heat } from '../heat';
 import { histogram } from '../histogram';
+import { filterPng } from '../image-filter';
 import { matrixProduct } from '../matrix-product';
 import { monteCarlo } from '../monte-carlo';
 import { nBody } from '../n-body';
@@ -35,6 +37,20 @@ describeEachBackend((device) => {
     const outcome = await conjugateGradient(new sycl.Queue({ device }), 12).catch(String);
     expect(outcome).toMatch(hasF64 ? /^144 unknowns/ : /lacks the fp64 aspect/);
   });
+
+  // Its own tests run it on the default device.
+  if (!hasF64)
+    test('the image filter agrees with plain JavaScript in f32', async () => {
+      using project = new Project();
+      const picture = new PNG({ width: 33, height: 9 });
+      picture.data.forEach((_, at) => (picture.data[at] = (at * at) >> 5));
+      project.write({ 'in.png': PNG.sync.write(picture) });
+      const log = jest.spyOn(console, 'log').mockImplementation(() => {});
+      const q = new sycl.Queue({ device, precision: 'f32' });
+      await filterPng(q, project.file('in.png'), project.file('out.png'));
+      expect(log).toHaveBeenCalledWith(expect.stringContaining('agrees with plain JavaScript'));
+      log.mockRestore();
+    });
 
   test('the path tracer draws a red sphere left of a blue one', async () => {
     const folder = mkdtempSync(join(tmpdir(), 'tsycl-example-'));

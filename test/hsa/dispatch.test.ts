@@ -84,13 +84,13 @@ describeEachBackend((device) => {
     expect([...result, ...captured]).toEqual([115, 115, 100, 0]);
   });
 
-  test('a system-scope acquire sees what the host wrote while earlier packets were in flight', () => {
+  test('a system-scope acquire sees what the host wrote while earlier packets were in flight', async () => {
     const [input, output] = [new Int32Array(1), new Int32Array(1)];
     const at = 0;
     const copy = hsa.compileKernel(agent, () => void (output[at] = input[at]));
     const [from, to] = [
       granted(agent, Array(20).fill(0)),
-      agent.pool('fine').allocate(Int32Array, 20),
+      agent.pool('device').allocate(Int32Array, 20),
     ];
     for (let k = 0; k < 20; k++) {
       from[k] = k + 1;
@@ -98,7 +98,9 @@ describeEachBackend((device) => {
       queue.dispatch(copy, { ...single, args: copy.parameters.map(({ name }) => values[name]) });
     }
     queue.completionOf().waitSync();
-    expect([...to]).toEqual([...from]);
+    const result = new Int32Array(20);
+    await q.copy(to, result);
+    expect([...result]).toEqual([...from]);
   });
 
   test('loops around the read index and a signal drive the queue', () => {

@@ -1,15 +1,16 @@
 import * as sycl from 'tsycl';
 
 /** The backends that execute kernels, and whether CI installs what each needs. */
-const BACKENDS = { reference: true, cpu: true, opencl: true, cuda: false };
+const BACKENDS = { reference: true, cpu: true, opencl: true, webgpu: true, cuda: false };
 
-/** Defines tests for one backend, or a visible skip with the reason why it has no device. */
+/** Defines tests for a backend's device, a GPU if it has one, or a visible skip with the reason. */
 export function describeBackend(backend: string, define: (device: sycl.Device) => void) {
   describe(`on ${backend}`, () => {
     let device: sycl.Device;
     try {
       sycl.configure({ deviceSelector: backend });
-      [device] = sycl.getDevices();
+      const devices = sycl.getDevices();
+      device = devices.find((each) => each.has('gpu')) ?? devices[0];
     } catch (error) {
       if (process.env.CI && BACKENDS[backend]) throw error;
       const lines = (error as Error).message.split('\n').map((line) => line.trim());

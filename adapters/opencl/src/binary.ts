@@ -1,7 +1,18 @@
 import { cutShort, isElf, refuseCutElf } from '@tsycl/ur';
 
 const ELF_64_BITS = 2;
-const POCL = { magic: 'poclbin', kernelCount: 20, fileCount: 32, hash: 36, headerBytes: 77 };
+const POCL = {
+  magic: 'poclbin',
+  version: 16,
+  kernelCount: 20,
+  flags: 24,
+  fileCount: 32,
+  headerBytes: 77,
+};
+/** The versions of its format whose layout is known. Any other is left to the driver. */
+const POCL_VERSIONS = [9, 10, 11];
+/** With this flag, the size of the program's variables follows the header. */
+const POCL_HAS_VARIABLES = 2;
 
 /** Drivers trust the sizes inside a binary, and crash on one that is cut short. */
 export function refuseCutBinary(binary: Uint8Array): void {
@@ -22,8 +33,8 @@ function refuseCutPocl(bytes: Buffer): void {
     return Number(bytes.readBigUInt64LE(end - 8));
   };
   skip(POCL.headerBytes);
-  // A release with another header has its hash elsewhere.
-  if (!/^[A-P]{2}\//.test(bytes.toString('latin1', POCL.hash, POCL.hash + 3))) return;
+  if (!POCL_VERSIONS.includes(bytes.readUInt32LE(POCL.version))) return;
+  if (bytes[POCL.flags] & POCL_HAS_VARIABLES) skip(8);
   for (let left = bytes.readUInt32LE(POCL.fileCount); left > 0; left--) skip(readSize());
   for (let left = bytes.readUInt32LE(POCL.kernelCount); left > 0; left--)
     skip(Math.max(readSize() - 8, 0));

@@ -14,7 +14,7 @@ function scanned<E>(input: Iterable<E>, initial: E, combine: (a: E, b: E) => E):
 describeEachQueue((queue, device) => {
   const isGpu = device.info.type === 'gpu' && !device.has('emulated') && device.has('fp64');
   /** Each type and size is a native build, so most are left to where those are cheap or rare. */
-  const thorough = device.has('emulated') || isGpu;
+  const thorough = device.backend === 'reference' || isGpu;
   const testThoroughly = thorough ? test : Object.assign(() => {}, { each: () => () => {} });
   // Around a tile of 4,096, and on a GPU with several tiles for each group.
   const SIZES = thorough ? [0, 1, 33, 4096, 4097, ...(isGpu ? [2 ** 24 + 4099] : [])] : [];

@@ -35,7 +35,8 @@ describeEachBackend((device) => {
     const explain = (precision?: sycl.Precision) =>
       sycl.explain(kernel.with(x), { device, range: 8, precision });
     expect(explain().source).not.toMatch(/\bdouble\b/);
-    expect(explain('f64').source).not.toBe(explain().source);
+    if (device.has('fp64')) expect(explain('f64').source).not.toBe(explain().source);
+    else expect(() => explain('f64')).toThrow('lacks the fp64 aspect');
   });
 
   test('an integer becomes a BigInt without a check', () => {

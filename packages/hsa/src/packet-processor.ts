@@ -41,6 +41,7 @@ export class PacketProcessor implements Driven {
   private failure?: QueueFailure;
   /** The lowest id that failed, which the index of completed packets never passes. */
   private firstFailed = 2n ** 64n;
+  private failureReported = false;
   private stopped = false;
   private advancing = false;
 
@@ -59,13 +60,13 @@ export class PacketProcessor implements Driven {
   drive(mustEnd: boolean): boolean {
     if (this.advancing) return false;
     this.advance();
-    for (let left = this.ring.size; left > 0; left--) {
-      const command = this.inFlight.first?.command ?? this.awaitedCommand();
-      if (!command) return this.stall === 'turn';
-      if (!pollBehind(command, mustEnd)) break;
-      this.advance();
+    // Each advance wakes every producer, so it comes after all that has finished is found.
+    for (let command; (command = this.oldestCommand()) && pollBehind(command, mustEnd);) {
+      if (this.inFlight.length === 0) break;
+      this.reap();
     }
-    return true;
+    this.advance();
+    return this.oldestCommand() !== undefined || this.stall === 'turn';
   }
 
   /** Launches nothing more. What is in flight still completes. */
@@ -80,10 +81,9 @@ export class PacketProcessor implements Driven {
 
   private readonly advance = (): void => {
     if (this.advancing) return;
-    const { next, failure: failedBefore } = this;
+    const { next } = this;
     this.advancing = true;
-    for (let packet; (packet = this.settled.shift());) this.end(packet);
-    while (this.inFlight.first?.ended) this.inFlight.shift();
+    this.reap();
     try {
       if (!this.stopped && !this.failure) this.setStall(this.steps.next().value);
     } catch (error) {
@@ -92,7 +92,8 @@ export class PacketProcessor implements Driven {
     this.advancing = false;
     this.publishProgress(this.next !== next);
     if (this.stopped && this.inFlight.length === 0) driven.delete(this);
-    if (!this.failure || failedBefore) return;
+    if (!this.failure || this.failureReported) return;
+    this.failureReported = true;
     this.stop(this.failure.error);
     this.onFailure(this.failure.error, this.failure.id);
   };
@@ -141,6 +142,11 @@ export class PacketProcessor implements Driven {
     this.next++;
   }
 
+  private reap(): void {
+    for (let packet; (packet = this.settled.shift());) this.end(packet);
+    while (this.inFlight.first?.ended) this.inFlight.shift();
+  }
+
   private end(packet: InFlight): void {
     const { command, completionSignal, id } = packet;
     packet.ended = true;
@@ -175,8 +181,9 @@ export class PacketProcessor implements Driven {
     if (stall === 'turn') this.advanceNextTurn();
   }
 
-  private awaitedCommand(): Command | undefined {
-    const { stall } = this;
+  private oldestCommand(): Command | undefined {
+    const { stall, inFlight } = this;
+    if (inFlight.first) return inFlight.first.command;
     return stall === 'turn' || Array.isArray(stall) ? undefined : stall;
   }
 

@@ -41,10 +41,16 @@ export class NativeKernel {
   /** Where the adapter cannot tell, generated code has the arrays that it declares. */
   get groupInfo(): KernelGroupInfo | undefined {
     const { adapter, handle: device, info } = this.device;
+    if (this.knownGroupInfo) return this.knownGroupInfo;
     const segments = this.facts.segments ?? this.facts.linkage?.segments;
-    return (this.knownGroupInfo ??=
-      adapter.kernelGetGroupInfo?.({ kernel: this.handle, device }) ??
-      (segments && { ...segments, maxWorkGroupSize: info.maxWorkGroupSize }));
+    const told = adapter.kernelGetGroupInfo?.({ kernel: this.handle, device });
+    if (!segments || told?.localMemSize || told?.privateMemSize)
+      return (this.knownGroupInfo = told);
+    return (this.knownGroupInfo = {
+      maxWorkGroupSize: info.maxWorkGroupSize,
+      ...told,
+      ...segments,
+    });
   }
 }
 

@@ -57,21 +57,26 @@ export function laneLibrary(
     }
   }
   defineAllIn(code);
-  const wide = WIDE_NAME.test(code + definitions.join());
-  return [...foundation(wide, maxLanes, dialect), ...definitions].join('\n');
+  const user = code + definitions.join();
+  return [...foundation(user, maxLanes, dialect), ...definitions].join('\n');
 }
 
-function foundation(wide: boolean, maxLanes: number, dialect: Dialect): string[] {
+/** The types and macros that `user` needs. */
+function foundation(user: string, maxLanes: number, dialect: Dialect): string[] {
+  const wide = WIDE_NAME.test(user);
   const bytes = wide ? 8 : 4;
-  const vectorOf = (scalar: string, name: string, more = ''): string =>
-    `typedef ${scalar} ${name} __attribute__((vector_size(LANES * sizeof(${scalar}))${more}));`;
-  const libmvec = (type: string, size: number): string[] => [
-    ...Object.entries({ b: 16, d: 32, e: 64 }).flatMap(([code, registerBytes], k) => [
-      `#${k === 0 ? 'if' : 'elif'} LANES * ${size} == ${registerBytes}`,
-      `#define LIBMVEC_${type} "_ZGV${code}N${registerBytes / size}"`,
-    ]),
-    '#endif',
-  ];
+  const used = new Set([
+    'v_bool',
+    'v_i32',
+    'v_i64',
+    ...(user.match(/\b(?:[uv]|LIBMVEC)_\w+/g) ?? []),
+  ]);
+  const vectorOf = (scalar: string, name: string, more = ''): string[] =>
+    used.has(name)
+      ? [
+          `typedef ${scalar} ${name} __attribute__((vector_size(LANES * sizeof(${scalar}))${more}));`,
+        ]
+      : [];
   return [
     '#if defined __AVX512VL__ && defined __AVX512DQ__',
     '#define VECTOR_BYTES 64',
@@ -81,20 +86,28 @@ function foundation(wide: boolean, maxLanes: number, dialect: Dialect): string[]
     '#define VECTOR_BYTES 16',
     '#endif',
     `#define LANES (VECTOR_BYTES / ${bytes} < ${maxLanes} ? VECTOR_BYTES / ${bytes} : ${maxLanes})`,
-    '#if defined __x86_64__ && __GLIBC_MINOR__ >= 35',
-    ...libmvec('f32', 4),
-    ...libmvec('f64', 8),
-    '#endif',
-    ...Object.entries(dialect.types).map(([type, scalar]) =>
+    ...[ELEMENTS.f32, ELEMENTS.f64]
+      .filter(({ name }) => used.has(`LIBMVEC_${name}`))
+      .flatMap(libmvecPrefix),
+    ...Object.entries(dialect.types).flatMap(([type, scalar]) =>
       vectorOf(type === 'bool' ? dialect.types[wide ? 'i64' : 'i32'] : scalar, `v_${type}`),
     ),
-    ...Object.values(ELEMENTS).map((element) =>
+    ...Object.values(ELEMENTS).flatMap((element) =>
       vectorOf(storageType(dialect, element), `u_${element.name}`, ', aligned(1), may_alias'),
     ),
     ...conversionMacros(wide),
     indented(`static inline unsigned lanes_bits(v_bool m) {\n${maskBits(wide)}\nreturn bits;\n}`),
     indented(`static inline bool lanes_any(v_bool m) {\n${ANY_LANE}\n}`),
   ];
+}
+
+/** How the names of glibc's vector functions start, where it has them all. */
+function libmvecPrefix({ name, bytes }: Element): string[] {
+  return Object.entries({ b: 16, d: 32, e: 64 }).flatMap(([code, size]) => [
+    `#if defined __x86_64__ && __GLIBC_MINOR__ >= 35 && LANES == ${size / bytes}`,
+    `#define LIBMVEC_${name} "_ZGV${code}N${size / bytes}"`,
+    '#endif',
+  ]);
 }
 
 function define(action: string, subject: string, dialect: Dialect, print: PrintScalar): string {
