@@ -107,7 +107,7 @@ function checkSize(device: OpenClDevice, size: number): void {
   const limit = device.properties.number('maxMemAllocSize');
   if (size <= limit) return;
   throw new UrError(
-    UrResult.ERROR_OUT_OF_DEVICE_MEMORY,
-    `One allocation may have at most ${limit} bytes, and this needs ${size}.`,
+    UrResult.ERROR_UNSUPPORTED_SIZE,
+    `One allocation on this device may have at most ${limit} bytes, and this needs ${size}.`,
   );
 }

@@ -34,6 +34,7 @@ export class Parts {
     if (queue) {
       // Memory must run out here, and not once another chunk of the command has started.
       part.storage!.memoryOn(queue.device);
+      part.storage!.pin(queue.device);
       for (const old of replaced) {
         const kept = intersect(valid, [old]);
         const pieces = kept.map((each) => ({

@@ -4,6 +4,7 @@ import { submitPlan, type Placement, type Plan } from './commands/plan';
 import type { Device } from './devices/device';
 import { SyclError } from './errors';
 import type { FaultPolicy } from './faults/report';
+import { addToBacklog } from './graph/backlog';
 import { poll, settleNow } from './graph/blocking-wait';
 import type { Command } from './graph/command';
 import type { AsyncHandler, Failure } from './graph/failure';
@@ -25,7 +26,9 @@ const collected = new FinalizationRegistry<Placement>(({ device, handle }) =>
 /** The commands of one queue, and the errors that they have left undelivered. */
 export class CommandQueue implements Placement {
   readonly handle: QueueHandle;
-  private readonly pending = new Set<Command>();
+  /** Each with the number of submissions that it stands for. */
+  private readonly pending = new Map<Command, number>();
+  private backlog = 0;
   private readonly failures = new Set<Failure>();
   private last?: Command;
   private sinceLastPoll = 0;
@@ -64,12 +67,14 @@ export class CommandQueue implements Placement {
     this.sinceLastPoll += 1 + (this.streak?.seal() ?? 0);
     if (this.sinceLastPoll >= SUBMISSIONS_PER_POLL) {
       this.sinceLastPoll = 0;
-      for (const command of this.pending) if (!poll(command)) break;
+      for (const command of this.pending.keys()) if (!poll(command)) break;
     }
     const command = submitPlan(plan, events, this.settings.profiling, this.last);
     if (this.settings.inOrder) this.last = command;
-    this.pending.add(command);
+    this.pending.set(command, 1);
+    this.backlog++;
     command.whenSettled(() => {
+      this.backlog -= this.pending.get(command)!;
       this.pending.delete(command);
       if (!command.failure) return;
       for (const failure of this.failures) if (failure.delivered) this.failures.delete(failure);
@@ -79,18 +84,37 @@ export class CommandQueue implements Placement {
     return command;
   }
 
+  /** Counts launches that became further events of a command. */
+  addToBurst(burst: Command, launches: number): void {
+    if (!this.pending.has(burst)) return;
+    this.pending.set(burst, this.pending.get(burst)! + launches);
+    this.backlog += launches;
+    addToBacklog(burst, launches);
+  }
+
+  /** Resolves once at most `limit` submissions are pending. */
+  async throttle(limit: number): Promise<void> {
+    this.sinceLastPoll += this.streak?.seal() ?? 0;
+    if (this.backlog <= limit) return;
+    // Waiting for half of them spares a turn of the event loop for each submission.
+    for (const command of this.pending.keys()) {
+      await command.settled();
+      if (this.backlog <= limit / 2) return;
+    }
+  }
+
   /** Resolves once the commands submitted so far have settled, failed or not. */
   drain(): Promise<void> {
     return new Promise((resolve) => {
       let left = this.pending.size;
       if (left === 0) resolve();
       const countDown = (): void => void (--left === 0 && resolve());
-      for (const command of this.pending) command.whenSettled(countDown);
+      for (const command of this.pending.keys()) command.whenSettled(countDown);
     });
   }
 
   drainNow(): void {
-    settleNow([...this.pending]);
+    settleNow([...this.pending.keys()]);
   }
 
   /** Hands undelivered errors to the async handler. Without one it throws them. */

@@ -30,6 +30,7 @@ export { configure, currentRuntime } from './current-runtime';
 export type { Device, Platform } from './devices/device';
 export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
 export { abort, writeToStderr } from './faults/report';
+export { refuseIfBacklogged } from './graph/backlog';
 export { pollBehind, settleNow } from './graph/blocking-wait';
 export { refusedCommand, State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';

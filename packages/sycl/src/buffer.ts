@@ -9,6 +9,7 @@ import {
 import {
   followHostAccessors,
   planHostAccess,
+  refuseIfBacklogged,
   refuseIfRetired,
   REGION,
   Storage,
@@ -174,6 +175,7 @@ export const Buffer = class Buffer extends Indexable {
       data?.length === this.size,
       () => `write() takes an array of ${this.size} elements, not ${show(data)}.`,
     );
+    refuseIfBacklogged();
     const command = submit(() => copyPlan(data, this));
     command.whenSettled(() => command.failure?.holdUntilExit());
     return new Event(command);

@@ -2,6 +2,7 @@ import type { Precision } from '@tsycl/compiler';
 import {
   CommandQueue,
   currentRuntime,
+  refuseIfBacklogged,
   tracer,
   withUserErrors,
   type AsyncHandler,
@@ -130,6 +131,7 @@ export class Queue implements AsyncDisposable {
       typeof commandGroup === 'function',
       () => `submit() takes a function, not ${show(commandGroup)}.`,
     );
+    refuseIfBacklogged();
     const submit = (): Command => new Handler(this.#state).submit(commandGroup, this.recording);
     return new Event(withUserErrors(tracer ? () => tracer!.submission(submit) : submit));
   }
@@ -181,6 +183,18 @@ export class Queue implements AsyncDisposable {
     this.#refuseIfRecording();
     this.#commands.drainNow();
     this.throwAsynchronous();
+  }
+
+  /**
+   * Waits while more than `limit` of the queue's commands are pending, so that a loop which submits
+   * stays close to the device and keeps it busy. Errors are left for `wait`.
+   */
+  async throttle(limit = 1024): Promise<void> {
+    ensure(
+      Number.isInteger(limit) && limit >= 0,
+      () => `throttle() takes a whole number that is not negative, not ${show(limit)}.`,
+    );
+    await this.#commands.throttle(limit);
   }
 
   /** Gives the async handler the errors that nothing awaited. Without one, throws them. */

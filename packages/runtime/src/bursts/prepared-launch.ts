@@ -18,6 +18,7 @@ export class PreparedLaunch {
   /** For each of the kernel's own arguments, its place among the adapter's, or -1. */
   private readonly places: readonly number[];
   private readonly arrays: readonly object[];
+  private readonly evictions: number;
 
   /** Only for a launch that needs nothing of the host, and whose memory stays where it is. */
   static of(command: Command, queue: Placement): PreparedLaunch | undefined {
@@ -42,6 +43,7 @@ export class PreparedLaunch {
     const [launch] = work.kernelLaunches([], []);
     this.params = { queue: queue.handle, waitList: [], ...launch };
     this.trackedBy = command;
+    this.evictions = queue.device.pool.evictions;
     this.accesses = origin.accesses;
     this.serves = kernel.scalarsServedBy(image);
     this.places = kernel.argumentSlots.map((slot) =>
@@ -56,6 +58,7 @@ export class PreparedLaunch {
   /** Whether its arrays still stand for the same memory. */
   get isCurrent(): boolean {
     const { arrays, origin } = this;
+    if (this.evictions !== this.queue.device.pool.evictions) return false;
     for (let k = 0; k < arrays.length; k++) {
       const { region } = origin.uses[k];
       if (region.storage.retiredAs) return false;

@@ -72,7 +72,9 @@ export class Streak {
     this.burst = undefined;
     this.room = 0;
     const added = burst ? Math.max(burst.events.length - 1, 0) : 0;
-    if (added > 0) watchLastEvent(burst!);
+    if (added === 0) return 0;
+    this.queue.addToBurst(burst!, added);
+    watchLastEvent(burst!);
     return added;
   }
 

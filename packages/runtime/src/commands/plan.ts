@@ -1,6 +1,7 @@
 import type { QueueHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
+import { addToBacklog } from '../graph/backlog';
 import { Command, State, type Work } from '../graph/command';
 import { schedule } from '../graph/scheduler';
 import { track, type Access } from '../memory/coherence';
@@ -58,6 +59,7 @@ export function submitPlan(
   if (plan.follows) command.dependOn(plan.follows, 'order');
   takeOver(command, accesses);
   for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
+  addToBacklog(command, 1);
   if (plan.onSettled) command.whenSettled(plan.onSettled);
   schedule(command);
   return command;

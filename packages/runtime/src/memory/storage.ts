@@ -2,6 +2,7 @@ import type { MemoryHandle } from '@tsycl/ur';
 import type { Device, Platform } from '../devices/device';
 import { SyclError } from '../errors';
 import type { Command } from '../graph/command';
+import { moveToHost } from './eviction';
 import { IntervalMap } from './interval-map';
 import type { Block } from './pool';
 
@@ -51,6 +52,8 @@ export interface Spread {
   release(): Promise<void>;
 }
 
+let usesSoFar = 0;
+
 /** The bytes behind a buffer, a USM allocation or an ArrayBuffer, and their copies on devices. */
 export class Storage {
   readonly contents: IntervalMap<Contents>;
@@ -60,6 +63,8 @@ export class Storage {
   /** How many writes to it have been submitted. */
   writes = 0;
   spread?: Spread = undefined;
+  /** Greater for a storage that was used more recently. */
+  lastUse = 0;
 
   private hostBuffer?: ArrayBufferLike;
   private readonly blocks = new Map<Device, Block>();
@@ -147,6 +152,21 @@ export class Storage {
   /** Keeps its memory until the matching `unuse`. */
   use(): void {
     this.users++;
+    this.lastUse = ++usesSoFar;
+  }
+
+  /** Keeps the memory that it has on the device from being evicted. */
+  pin(device: Device): void {
+    device.pool.movable.delete(this);
+  }
+
+  /** Only while it is idle. Returns the block that it had on the device. */
+  evict(device: Device): Block {
+    moveToHost(this, device);
+    const block = this.blocks.get(device)!;
+    this.blocks.delete(device);
+    device.pool.movable.delete(this);
+    return block;
   }
 
   unuse(): void {
@@ -173,7 +193,9 @@ export class Storage {
 
   private takeBlock(device: Device): Block {
     try {
-      return device.pool.take(this.size);
+      const block = device.pool.take(this.size);
+      if (!this.borrowed && !this.options.home) device.pool.movable.add(this);
+      return block;
     } catch (error) {
       if (this.borrowed && error instanceof SyclError) {
         error.message +=
@@ -196,6 +218,7 @@ export class Storage {
             device.adapter.memRelease({ memory }),
       ),
     ];
+    for (const { pool } of this.blocks.keys()) pool.movable.delete(this);
     this.blocks.clear();
     this.deviceHandles.clear();
     for (const release of releases) {

@@ -33,8 +33,9 @@ export class KernelSequence {
   /** Each dispatch with the position of its first step, and those that differ at each replay. */
   private readonly placed: { dispatch: Dispatch; position: number }[] = [];
   private readonly varying: KernelSequence['placed'];
-  /** Where the plain arrays were at the last replay. Other memory stays where it is. */
+  /** Where the plain arrays were at the last replay. Other memory moves only by eviction. */
   private readonly borrowed = new Map<Storage, MemoryHandle | undefined>();
+  private evictions = 0;
 
   /** It takes over the command buffer of the sequence that it `replaces`, if that has its kernels. */
   constructor(
@@ -84,7 +85,7 @@ export class KernelSequence {
       for (const dispatch of this.dispatches) open(dispatch).start(waitList, events);
       return;
     }
-    const isFilled = !this.followBorrowed() && buffer.filledBy === this;
+    const isFilled = !this.followMemory() && buffer.filledBy === this;
     buffer.filledBy = undefined;
     for (const { dispatch, position } of isFilled ? this.varying : this.placed) {
       const launches = open(dispatch).kernelLaunches(waitList, events);
@@ -108,8 +109,10 @@ export class KernelSequence {
   }
 
   /** Returns whether any has moved. */
-  private followBorrowed(): boolean {
-    let moved = false;
+  private followMemory(): boolean {
+    const { evictions } = this.device.pool;
+    let moved = evictions !== this.evictions;
+    this.evictions = evictions;
     for (const [storage, before] of this.borrowed) {
       const now = storage.memoryOn(this.device);
       moved ||= now !== before;
