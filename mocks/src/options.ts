@@ -24,6 +24,9 @@ export interface MockOptions {
   events?: 'automatic' | 'manual';
 }
 
+const DEVICE_TYPES: DeviceInfo['type'][] = ['gpu', 'cpu', 'accelerator'];
+const IMAGE_FORMATS: DeviceInfo['imageFormat'][] = ['javascript', 'cuda', 'opencl', 'wgsl', 'c'];
+
 const DEFAULT_PLATFORM: PlatformInfo = { name: 'Mock Platform', vendor: 'tsycl', version: '1' };
 
 const DEFAULT_DEVICE: Required<DeviceInfo> = {
@@ -84,6 +87,7 @@ function deviceInfo(device: MockDeviceOptions, { execute }: MockOptions): Device
   checkKeys(device, Object.keys(DEFAULT_DEVICE), 'a mock device');
   const { aspects = {}, ...facts } = device;
   const info = withDefaults(DEFAULT_DEVICE, facts);
+  checkFacts(info);
   if (execute && info.imageFormat !== 'javascript') {
     throw new TypeError("A mock that executes needs the imageFormat 'javascript'.");
   }
@@ -93,6 +97,19 @@ function deviceInfo(device: MockDeviceOptions, { execute }: MockOptions): Device
   const defaults = Object.fromEntries([info.type, ...info.aspects].map((name) => [name, true]));
   const present = Object.entries({ ...defaults, ...aspects }).filter(([, has]) => has);
   return { ...info, aspects: present.map(([name]) => name as Aspect) };
+}
+
+function checkFacts(info: DeviceInfo): void {
+  for (const [name, usual] of Object.entries(DEFAULT_DEVICE)) {
+    const given = info[name as keyof DeviceInfo];
+    const fits = typeof usual === 'number' ? isCount(given) : typeof given === typeof usual;
+    if (fits) continue;
+    throw new TypeError(
+      `The ${name} of a mock device is a value such as ${inspect(usual)}, not ${inspect(given)}.`,
+    );
+  }
+  refuseUnknown('type', [info.type], DEVICE_TYPES, 'a mock device');
+  refuseUnknown('imageFormat', [info.imageFormat], IMAGE_FORMATS, 'a mock device');
 }
 
 function withDefaults<T extends object>(defaults: T, given: Partial<T>): T {

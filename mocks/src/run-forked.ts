@@ -60,8 +60,7 @@ export async function runForked(
     child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
   }
   const timer = setTimeout(() => {
-    output.timedOut = true;
-    child.kill('SIGKILL');
+    output.timedOut = child.kill('SIGKILL');
     // The child's own children may still hold the pipes open.
     child.stdout.destroy();
     child.stderr.destroy();

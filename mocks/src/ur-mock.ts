@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import {
   activeOverride,
   intercept,
@@ -52,6 +53,10 @@ type Slot = 'before' | 'replace' | 'after';
 const WITHOUT_OUTPUT =
   /Release$|^(eventWait|eventSetCallback|programBuild|programCompile|platformUnloadCompiler|deviceSelectBinary)$/;
 
+function isResult(value: unknown): boolean {
+  return typeof value === 'number' && value in UrResult;
+}
+
 /** An adapter that a test observes and steers. It is the only one until it is disposed. */
 export class UrMock implements Disposable {
   readonly #dummy: Dummy;
@@ -91,7 +96,7 @@ export class UrMock implements Disposable {
     if (name !== '*') this.#checkName(name);
     checkKeys(options, ['result', 'skip', 'times'], 'injectFailure()');
     const { result = UrResult.ERROR_OUT_OF_RESOURCES, skip = 0, times = 1 } = options;
-    if (!result || !isCount(skip) || !(isCount(times) || times === Infinity)) {
+    if (!result || !isResult(result) || !isCount(skip) || !(isCount(times) || times === Infinity)) {
       throw new TypeError('injectFailure() needs a result that is an error, and whole counts.');
     }
     this.#injections.push({ name, result, skip, times });
@@ -144,6 +149,8 @@ export class UrMock implements Disposable {
     if (event?.status !== 'submitted') {
       throw new TypeError('complete() takes one of the events that pendingEvents() lists.');
     }
+    if (!isResult(result))
+      throw new TypeError(`complete() takes a UrResult, not ${inspect(result)}.`);
     const error = result ? new UrError(result, `The test failed ${event.command}.`) : undefined;
     this.#dummy.timeline.complete(event, error);
     await this.#dummy.timeline.nextTurn();

@@ -188,12 +188,16 @@ test('options that would be ignored are refused', () => {
   const make = (options: unknown) => () => new UrMock(options as never);
   expect(make({ devices: [{ aspects: { fp46: false } }] })).toThrow(/Unknown aspect "fp46"/);
   expect(make({ devices: [{ aspects: ['fp46'] }] })).toThrow(/Unknown aspect "fp46"/);
+  expect(make({ devices: [{ type: 'GPU' }] })).toThrow(/Unknown type "GPU"/);
+  expect(make({ devices: [{ imageFormat: 'ptx' }] })).toThrow(/Unknown imageFormat "ptx"/);
+  expect(make({ devices: [{ globalMemSize: '4 GiB' }] })).toThrow(/globalMemSize of a mock/);
   expect(make({ devices: -1 })).toThrow(/a count or a list/);
   expect(make({ execute: 'false' })).toThrow(/true or false/);
   using mock = new UrMock();
   const inject = (options: unknown) => () => mock.injectFailure('*', options as never);
   expect(inject(UrResult.ERROR_DEVICE_LOST)).toThrow(/must be an object/);
   expect(inject({ result: UrResult.SUCCESS })).toThrow(/a result that is an error/);
+  expect(inject({ result: 'ERROR_DEVICE_LOST' })).toThrow(/a result that is an error/);
   expect(inject({ skip: NaN })).toThrow(/whole counts/);
 });
 
