@@ -214,7 +214,11 @@ describeBackend('opencl', (device) => {
   const text = `kernel void mark(global int *out) { out[0] = 1; }
     kernel void vectors(global float4 *data) {}
     kernel void picture(read_only image2d_t image) {}
-    kernel void sampled(sampler_t sampler) {}`;
+    kernel void sampled(sampler_t sampler) {}
+    kernel void pair(float2 pair) {}
+    struct Point { int x, y; };
+    kernel void point(struct Point point) {}
+    kernel void rank(global int *out) { out[0] = get_work_dim(); }`;
   const last = device.platform.getDevices().at(-1)!;
   const q = new sycl.Queue({ device: last });
   let bundle: sycl.KernelBundle<'executable'>;
@@ -235,9 +239,54 @@ describeBackend('opencl', (device) => {
     ['vectors', new Int32Array(4), /must be an array of f32/],
     ['picture', new Int32Array(4), /tsycl cannot pass/],
     ['sampled', sycl.scalar('i64', 1n), /tsycl cannot pass/],
+    ['pair', sycl.scalar('f64', 1), /tsycl cannot pass/],
+    ['point', sycl.scalar('i32', 1), /tsycl cannot pass/],
   ])('the parameter of %s is checked', (name, argument, message) => {
     expect(() => q.singleTask(bundle.getKernel(name).with(argument))).toThrow(
       refusal('kernel_argument', message),
+    );
+  });
+
+  test('get_work_dim() is the number of dimensions of the range', async () => {
+    const out = new Int32Array(1);
+    const rank = bundle.getKernel('rank').with(out);
+    await q.singleTask(rank);
+    expect(out[0]).toBe(1);
+    for (const range of [[1], [1, 1], [1, 1, 1]] as const) {
+      await q.parallelFor(range, rank);
+      expect(out[0]).toBe(range.length);
+    }
+  });
+
+  test('arguments from both with() and setArgs() are refused', () => {
+    const launch = (h: sycl.Handler) => {
+      h.setArgs(new Int32Array(1));
+      h.singleTask(bundle.getKernel('mark').with(new Int32Array(1)));
+    };
+    expect(() => q.submit(launch)).toThrow(refusal('kernel_argument', /not from both/));
+  });
+
+  test('a kernel that declares more local memory than there is never reaches the driver', () => {
+    const greedy = `kernel void greedy(global int *a) {
+      local int tile[${last.info.localMemSize}];
+      tile[a[0]] = 1;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      a[0] = tile[a[1]];
+    }`;
+    const launch = () => {
+      const input = sycl.createKernelBundleFromSource(q.context, 'opencl', greedy);
+      const kernel = sycl.build(input, { devices: [last] }).getKernel('greedy');
+      q.singleTask(kernel.with(new Int32Array(2)));
+    };
+    // Some compilers refuse it themselves.
+    expect(launch).toThrow(/bytes of local memory|shared data/);
+  });
+
+  test('a linked kernel still has its arguments checked', () => {
+    const input = sycl.createKernelBundleFromSource(q.context, 'opencl', text);
+    const mark = sycl.link(sycl.compile(input, { devices: [last] })).getKernel('mark');
+    expect(() => q.singleTask(mark.with(new Float32Array(1)))).toThrow(
+      refusal('kernel_argument', /must be an array of i32/),
     );
   });
 

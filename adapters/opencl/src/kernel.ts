@@ -47,6 +47,8 @@ const VALUE_TYPES = new Map<string, ValueType>([
 ]);
 
 const OPAQUE_TYPE = /\b(image\w+_t|sampler_t|queue_t|pipe)\b/;
+/** Drivers copy a parameter's whole size from a scalar, or take any scalar of that size. */
+const AGGREGATE_TYPE = /^(struct|union) |^(u?(char|short|int|long)|half|float|double)(2|3|4|8|16)$/;
 
 /** The compiler starts the name of each kernel that it generates with this. */
 const GENERATED_PREFIX = 'tsycl_';
@@ -178,7 +180,8 @@ export class OpenClKernel {
     // A pointer to vectors points at their components too.
     const type = VALUE_TYPES.get(typeName.replace(/^unsigned /, 'u').replace(/\d*\s*\*$/, ''));
     if (space === SPACE.local) return { name, kind: 'local', type };
-    if (space !== SPACE.global && space !== SPACE.constant) return { name, kind: 'value', type };
+    if (space !== SPACE.global && space !== SPACE.constant)
+      return { name, kind: AGGREGATE_TYPE.test(typeName) ? 'opaque' : 'value', type };
     const readOnly =
       space === SPACE.constant || (properties.number('qualifiers') & CONST_QUALIFIER) !== 0;
     return { name, kind: 'memory', type, readOnly };

@@ -189,7 +189,7 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
   }
 
   enqueueKernelLaunch(params: In<'enqueueKernelLaunch'>): OpenClEvent {
-    const { queue, waitList, kernel, globalSize, localSize, args } = params;
+    const { queue, waitList, kernel, globalSize, localSize, args, workDim = 3 } = params;
     const sizes = [wordsOf(globalSize), wordsOf(localSize)];
     const subBuffers: bigint[] = [];
     try {
@@ -198,7 +198,7 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
         this.driver.clEnqueueNDRangeKernel(
           queue.handle,
           kernel.handle,
-          3,
+          workDim,
           null,
           ...sizes,
           ...events,

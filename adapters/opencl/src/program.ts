@@ -80,19 +80,26 @@ export class OpenClProgram {
       wordsOf(list.map(({ handle }) => handle)),
     );
     const status = new Int32Array(1);
-    const handle = keepingSignalHandlers(() =>
-      context.driver.clLinkProgram(
-        context.handle,
-        1,
-        devices,
-        options.join(' '),
-        inputs.length,
-        inputs,
-        null,
-        null,
-        status,
-      ),
-    );
+    const linkWith = (flags: readonly string[]) =>
+      keepingSignalHandlers(() =>
+        context.driver.clLinkProgram(
+          context.handle,
+          1,
+          devices,
+          flags.join(' '),
+          inputs.length,
+          inputs,
+          null,
+          null,
+          status,
+        ),
+      );
+    // Some linkers drop the parameters' types without this option, and others do not know it.
+    let handle = linkWith([KEEP_PARAMETERS, ...options]);
+    if (status[0] !== 0) {
+      if (handle) context.driver.clReleaseProgram(handle);
+      handle = linkWith(options);
+    }
     const origin = objects.every((each) => each.origin === objects[0].origin)
       ? objects[0].origin
       : 'binary';

@@ -270,6 +270,11 @@ export class Handler {
       () => `A kernel is a function or a named kernel, not ${show(kernel)}.`,
     );
     this.#setCommand((after) => {
+      ensure(
+        !call || this.#args.length === 0,
+        'A kernel takes its arguments from with() or from setArgs(), not from both.',
+        'kernel_argument',
+      );
       const launch: LaunchDescription = {
         kernel: kernel as LaunchDescription['kernel'],
         args: (this.#boundArgs ?? this.#args).map(DynamicParameter.resolve),

@@ -117,6 +117,8 @@ export interface Adapter<H extends Handles = Handles> extends Partial<OptionalEn
       globalSize: Size3;
       localSize: Size3;
       args: KernelArgument<H>[];
+      /** Only for a foreign kernel, which may ask: how many of the dimensions its range has. */
+      workDim?: number;
       /** Only on a device with the `kernelChecks` aspect: the kernel's second argument, as it is. */
       observer?: object;
     },

@@ -88,7 +88,7 @@ export interface DeviceImage {
 /** One parameter of a kernel. What is unknown is left out, and goes unchecked. */
 export interface ParameterInfo {
   readonly name?: string;
-  /** No argument fits an `opaque` one, such as an image or a sampler. */
+  /** No argument fits an `opaque` one, such as an image, a sampler or a vector by value. */
   readonly kind?: 'memory' | 'local' | 'value' | 'opaque';
   /** Of the value, or of the elements that a pointer points to. */
   readonly type?: ValueType;

@@ -47,7 +47,11 @@ export interface Dispatch {
   readonly checker?: LaunchChecker;
   readonly origin?: Origin;
   /** Of a kernel that has no function. */
-  readonly native?: { readonly name: string; readonly accesses: readonly Access[] };
+  readonly native?: {
+    readonly name: string;
+    readonly accesses: readonly Access[];
+    readonly workDim?: number;
+  };
 }
 
 export function tracedUses({ origin, native }: Dispatch): TracedUse[] {
@@ -97,7 +101,7 @@ export class Launch implements Work {
   }
 
   start(waitList: EventHandle[], events: EventHandle[]): void {
-    const { checker } = this.dispatch;
+    const { checker, native } = this.dispatch;
     for (const { kernel, globalSize, localSize, args } of this.kernelLaunches(waitList, events)) {
       const params: Params<'enqueueKernelLaunch'> = {
         queue: this.queue.handle,
@@ -108,6 +112,7 @@ export class Launch implements Work {
         args,
       };
       if (checker) params.observer = checker;
+      if (native) params.workDim = native.workDim;
       events.push(this.device.adapter.enqueueKernelLaunch(params));
     }
     this.channel?.fetch?.(events.at(-1)!, this.epilogue);

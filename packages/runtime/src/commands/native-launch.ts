@@ -75,7 +75,11 @@ export function planNativeLaunch(
   for (const each of requirements) if (unused.has(each)) add(each, each.writes, false);
   if (empty) return { work: NO_WORK, accesses };
   const steps = [{ entry: kernel.entry, geometry: geometry() }];
-  const native = { name: kernel.name, accesses };
+  const native = {
+    name: kernel.name,
+    accesses,
+    workDim: linkage ? undefined : request.range.length || 1,
+  };
   const work = new Launch(queue, { program: kernel.program, steps, args, faults, native });
   return { work, accesses, prerequisites: work.prerequisites };
 }
@@ -170,8 +174,7 @@ function checkLocalMemory(
   shape: Shape,
 ): void {
   const sizes = args.flatMap((each) => (each.kind === 'local' ? [each.value] : []));
-  if (sizes.length === 0) return;
-  if (!shape.localRange) {
+  if (sizes.length > 0 && !shape.localRange) {
     throw new SyclError(
       'kernel_argument',
       `${kernel.name} is given a local accessor, so it needs sycl.ndRange(global, local).`,

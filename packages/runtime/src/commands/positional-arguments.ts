@@ -131,7 +131,8 @@ function sameRepresentation(a: ValueType, b: ValueType): boolean {
 
 function describeParameter({ kind, type, size }: ParameterInfo): string {
   const of = type ? ` of ${type}` : '';
-  if (kind === 'opaque') return 'an object of the driver, which tsycl cannot pass';
+  if (kind === 'opaque')
+    return 'an image, a sampler, or a vector or struct by value, which tsycl cannot pass';
   if (kind === 'memory') return `an array${of}`;
   if (kind === 'local') return `a local accessor${of}`;
   if (type) return `a value of type ${type}`;
