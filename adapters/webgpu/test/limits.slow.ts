@@ -33,6 +33,17 @@ describeBackend('webgpu', (device) => {
     expect(actual).toEqual(expected);
   });
 
+  test('partial results may be narrower than a word, or share a kernel with a fence', async () => {
+    const [greatest, sum] = [new Int16Array(1), new Int32Array(1)];
+    const byFunction = sycl.reduction(greatest, (a, b) => Math.max(a, b));
+    await q.parallelFor(5000, byFunction, (i, total) => total.combine(i));
+    await q.parallelFor(5000, sycl.reduction(sum, 'plus'), (_, total) => {
+      sycl.atomic.fence();
+      total.combine(1);
+    });
+    expect([greatest[0], sum[0]]).toEqual([4999, 5000]);
+  });
+
   test('copies and fills of odd bytes leave their neighbours alone', async () => {
     const memory = sycl.mallocDevice(Uint8Array, 3001, q);
     const [expected, actual] = [new Uint8Array(3001), new Uint8Array(3001)];

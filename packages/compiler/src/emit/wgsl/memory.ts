@@ -33,8 +33,11 @@ export class MemoryPrinter {
     forEachStatement(allCode(kernel), (statement) => {
       if (statement.kind === 'atomic') this.atomic.add(statement.array);
     });
-    for (const { array, writes } of arrayAccesses(kernel)) {
-      if (!writes || array.space === 'private') continue;
+    const written = arrayAccesses(kernel).flatMap(({ array, writes }) => (writes ? array : []));
+    // The entry points store these, so no statement does.
+    const partials = kernel.reductions.flatMap(({ state }) => state.map((each) => each.partials));
+    for (const array of [...written, ...partials]) {
+      if (array.space === 'private') continue;
       const global = this.positions.has(array);
       // Neighbours share a word.
       if (global && array.element.bytes < 4) this.atomic.add(array);
