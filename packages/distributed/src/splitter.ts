@@ -19,10 +19,20 @@ import {
 } from '@tsycl/runtime';
 import { ndRange } from '@tsycl/sycl';
 import { copyPlan, fillPlan, indexSpaceOf, type Distributor } from '@tsycl/sycl/internal';
-import { SplitReduction } from './reduction';
+import { SplitReduction, type TaskRunner } from './reduction';
 import { submitStep, type PartWindow, type SharePlanner } from './step';
 import type { Predecessors, Share, Team, Worker } from './team';
 import { useOfRows, usesOfKernel } from './uses';
+
+const SINGLE_TASK = {
+  name: undefined,
+  signature: undefined,
+  args: [],
+  reductions: [],
+  shape: { dimensions: 0 },
+  range: [],
+  scalarId: false,
+} as const;
 
 /** Splits the commands of the queue `front` among a team. */
 export class Splitter implements Distributor {
@@ -60,8 +70,12 @@ export class Splitter implements Distributor {
       };
       const predecessors = this.predecessorsOf(after);
       const commands = submitStep(team, shares, uses, planShare, predecessors);
+      const { precision } = first.template;
+      const runTask: TaskRunner = (fn) =>
+        this.launch({ ...request, ...SINGLE_TASK, fn, precision }, requirements, after)
+          .prerequisites!;
       return this.join(
-        commands.concat(...reductions.map((each) => each.finish(shares, predecessors))),
+        commands.concat(...reductions.map((each) => each.finish(shares, predecessors, runTask))),
       );
     } finally {
       for (const reduction of reductions) reduction.release();

@@ -69,6 +69,19 @@ describe('reductions combine across chunks', () => {
     expect(() => q.parallelFor(2, without, (i, sum) => sum.combine(i))).toThrow('`identity`');
   });
 
+  test('a function that indexes a buffer, and captures a number that then changes', async () => {
+    const [q, best] = [queueOf(3, { weights: [1, 0, 2] }), Int32Array.of(3)];
+    await using keys = new sycl.Buffer(Int32Array.of(1, 5, 3, -9, 7, 4));
+    let sign = 1;
+    const better = (a: number, b: number) => (sign * keys[a] > sign * keys[b] ? a : b);
+    const gate = q.submit((h) => h.hostTask(() => void (sign = -1)));
+    await q.submit((h) => {
+      h.dependsOn(gate);
+      h.parallelFor(6, sycl.reduction(best, better, { identity: 3 }), (i, r) => r.combine(i));
+    });
+    expect(best[0]).toBe(4);
+  });
+
   test('over an empty range', async () => {
     const [a, least] = [iota(4), Float64Array.of(1)];
     const reduction = sycl.reduction(least, 'minimum', { initializeToIdentity: true });
