@@ -87,7 +87,9 @@ export function arraysOf(list: unknown = [], subject: string): readonly TypedArr
     ensure(elementOfArray(array), () => {
       const advice = arrayViewOf(array)
         ? 'Buffers and device memory need no mapping.'
-        : 'A captured number needs no mapping; to get one back, put it in an array of one element.';
+        : elementOfArray(array?.data)
+          ? 'For an array of structs or f16, map its `data`.'
+          : 'A captured number needs no mapping; to get one back, put it in an array of one element.';
       return `${subject} takes typed arrays, not ${show(array)}. ${advice}`;
     });
   }

@@ -1,6 +1,6 @@
 /** Regions on the initial device, where they are plain JavaScript. */
 import { types } from 'node:util';
-import type { AnyFunction, ReductionRequest } from '@tsycl/compiler';
+import { capturedValues, type AnyFunction, type ReductionRequest } from '@tsycl/compiler';
 import { planHostTask, regionOf, submitPlan, type Requirement } from '@tsycl/runtime';
 import type { Range } from '@tsycl/sycl';
 import { ensure, toSizes } from '@tsycl/sycl/internal';
@@ -31,5 +31,22 @@ export function runOnHost(
     writes: true,
     discards: false,
   }));
-  return submitPlan(planHostTask(body, run, variables, []), []).outcome();
+  const given = capturedScalars(body);
+  const runLater = async (): Promise<void> => {
+    ensure(
+      capturedScalars(body).every((value, k) => Object.is(value, given[k])),
+      'A number that a region captures changed while the region waited for its arrays. On the host, the body would see the new value. Await the region first, or capture a const.',
+    );
+    await run();
+  };
+  const plan = planHostTask(body, runLater, variables, []);
+  // Only now do captured numbers surely have the values that a device would be given.
+  if (plan.accesses.every(({ storage }) => storage.borrowed && storage.idle)) return run();
+  return submitPlan(plan, []).outcome();
+}
+
+function capturedScalars(body: AnyFunction): unknown[] {
+  return capturedValues(body).filter((value) =>
+    ['number', 'bigint', 'boolean'].includes(typeof value),
+  );
 }

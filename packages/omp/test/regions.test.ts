@@ -29,6 +29,20 @@ describeEachBackend((device) => {
 });
 
 describeBackend('reference', (device) => {
+  test('a region on the host has its captured numbers as they were, or fails', async () => {
+    const x = new Int32Array(3);
+    let k = 0;
+    const store = () => omp.target({ if: false }, () => void (x[k] = k));
+    const regions = [];
+    for (; k < 3; k++) regions.push(store());
+    await Promise.all(regions);
+    expect([...x]).toEqual([0, 1, 2]);
+    k = 0;
+    const gate = new sycl.Queue({ device }).submit((h) => h.hostTask(() => void (x[0] = k++)));
+    await expect(store()).rejects.toThrow('changed while the region waited');
+    await gate;
+  });
+
   const arithmetic = ['plus', 'multiplies', 'minimum', 'maximum', 'logicalAnd', 'logicalOr'];
   const all = [...arithmetic, 'bitAnd', 'bitOr', 'bitXor'];
 
