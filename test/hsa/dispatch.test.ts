@@ -67,6 +67,7 @@ describeEachBackend((device) => {
     const closure = () => (i: number) => void (captured[i] += step * captured.length);
     const symbol = hsa.compileKernel(agent, closure(), { dimensions: 1 });
     expect(hsa.compileKernel(agent, closure(), { dimensions: 1 })).toBe(symbol);
+    expect(() => hsa.compileKernel(agent, closure())).toThrow('needs the option dimensions');
     expect(symbol.parameters.map(({ name, type }) => `${name}: ${type}`)).toEqual([
       'captured: u64',
       'step: f64',

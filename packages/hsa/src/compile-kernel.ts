@@ -36,6 +36,10 @@ export function compileKernel(
     [0, 1, 2, 3].includes(dimensions),
     () => `A kernel has 0 to 3 dimensions, not ${show(dimensions)}.`,
   );
+  checkArgument(
+    options.dimensions !== undefined || closure.length === 0,
+    'A closure that takes an id needs the option dimensions, such as { dimensions: 1 }.',
+  );
   const kernel = withUserErrors(() =>
     device.compiler.bind({
       fn: closure as AnyFunction,
