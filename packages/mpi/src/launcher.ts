@@ -1,7 +1,11 @@
+function versioned(name: string, version: number): string {
+  return process.platform === 'darwin' ? `${name}.${version}.dylib` : `${name}.so.${version}`;
+}
+
 /** The variable in which each launcher gives the number of ranks, and the names of its library. */
 const LAUNCHERS = [
-  { sizeVariable: 'OMPI_COMM_WORLD_SIZE', files: ['libmpi.so.40'] },
-  { sizeVariable: 'PMI_SIZE', files: ['libmpich.so.12', 'libmpi.so.12'] },
+  { sizeVariable: 'OMPI_COMM_WORLD_SIZE', files: [versioned('libmpi', 40)] },
+  { sizeVariable: 'PMI_SIZE', files: [versioned('libmpich', 12), versioned('libmpi', 12)] },
 ];
 
 export interface Launcher {

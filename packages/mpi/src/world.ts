@@ -11,6 +11,8 @@ import type { Job } from './job';
 export type Data<T extends TypedArray = TypedArray> =
   T | Buffer<T, 1> | Buffer<T, 2> | Buffer<T, 3>;
 
+type Move = (bytes: Uint8Array) => Promise<void>;
+
 interface Operand {
   readonly region: Region;
   readonly element: Element;
@@ -26,6 +28,7 @@ export class World {
   readonly localRank: number;
   readonly #job: Job;
   readonly #channel: Channel;
+  readonly #beingSent = new Set<Operand>();
 
   /** @internal */
   constructor(job: Job) {
@@ -37,14 +40,22 @@ export class World {
 
   /** Resolves once `data` may change again, which may be only once the other rank receives it. */
   async send(data: Data, to: number): Promise<void> {
-    const { region, text } = this.#ownOperand(data, to, 'send');
-    await this.#run(region, false, this.#channel.send(to, text));
+    const operand = this.#ownOperand(data, to, 'send');
+    this.#beingSent.add(operand);
+    try {
+      await this.#run(operand.region, false, this.#channel.send(to, operand.text));
+    } finally {
+      this.#beingSent.delete(operand);
+    }
   }
 
   /** Takes that rank's next message, which must have the type and length of `data`. */
   async receive(data: Data, from: number): Promise<void> {
     const { region, text } = this.#ownOperand(data, from, 'receive');
-    await this.#run(region, true, this.#channel.receive(from, text));
+    const receive = this.#channel.receive(from, text);
+    // If every rank waited for its own send to free the data, no send would ever end.
+    const blocked = [...this.#beingSent].some((sent) => overlap(sent.region, region));
+    await this.#run(region, true, blocked ? staged(receive, region.end - region.start) : receive);
   }
 
   /** Gives every rank's `data` the contents of the root's. */
@@ -129,6 +140,18 @@ export class World {
       () => `${method}() needs a rank from 0 to ${this.size - 1}, not ${show(rank)}.`,
     );
   }
+}
+
+function overlap(a: Region, b: Region): boolean {
+  return a.storage === b.storage && a.start < b.end && b.start < a.end;
+}
+
+/** Starts to receive now, into a copy, which the function that it returns hands over. */
+function staged(receive: Move, size: number): Move {
+  const copy = new Uint8Array(size);
+  const arrival = receive(copy);
+  arrival.catch(() => {});
+  return (bytes) => arrival.then(() => bytes.set(copy));
 }
 
 function operandOf(data: object, method: string): Operand {

@@ -45,6 +45,7 @@ export function testCases(programs: Programs, mpi: Mpi | undefined, size: number
           news: [size - 1],
           gathered: rank === 0 ? ranks.flatMap((each) => Array(each).fill(each)) : undefined,
           sums: [(size * (size + 1)) / 2, true],
+          greatest: 3,
           least: '0,NaN',
           digits: '1234'.slice(0, size),
           buffer: [size, 2 * size],
