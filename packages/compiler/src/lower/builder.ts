@@ -11,11 +11,12 @@ import type {
   Variable,
 } from '../ir/nodes';
 import { mapExpressions } from '../ir/walk';
+import { PlaceSet } from './place-set';
 
 type WithoutSpan<S> = S extends unknown ? Omit<S, 'span'> : never;
 
 /** What may still be unassigned at a point of the program, or undefined if no path reaches it. */
-type Flow = Set<object> | undefined;
+type Flow = PlaceSet | undefined;
 
 /** A position in the statements built so far. */
 export interface Mark {
@@ -33,7 +34,8 @@ export class Builder {
   loopDepth = 0;
 
   private body: Statement[] = [];
-  private flow: Flow = new Set();
+  private flow: Flow = new PlaceSet();
+  private readonly places = new Map<object, number>();
   private readonly flowAtExit = new Map<Label, Flow>();
   private readonly mutable = new Set<Variable>();
   private readonly inputsByKey = new Map<string, Variable>();
@@ -111,7 +113,7 @@ export class Builder {
     if (!this.flow) return;
     if (condition.kind === 'constant') return condition.value ? buildThen() : buildOtherwise();
     const statement = this.finished({ kind: 'if', condition, then: [], otherwise: [] });
-    const before = new Set(this.flow);
+    const before = this.flow.union();
     const then = this.collect(buildThen);
     const afterThen = this.flow;
     this.flow = before;
@@ -166,7 +168,7 @@ export class Builder {
 
   /** Like `collect`, for code that runs on its own. */
   routine(build: () => void): Statement[] {
-    this.flow = new Set();
+    this.flow = new PlaceSet();
     return this.collect(build);
   }
 
@@ -175,12 +177,12 @@ export class Builder {
   }
 
   setAssigned(place: object, assigned: boolean): void {
-    if (assigned) this.flow?.delete(place);
-    else this.flow?.add(place);
+    if (!this.places.has(place)) this.places.set(place, this.places.size);
+    this.flow?.set(this.places.get(place)!, !assigned);
   }
 
   mayBeUnassigned(place: object): boolean {
-    return this.flow?.has(place) ?? false;
+    return this.flow?.has(this.places.get(place)!) ?? false;
   }
 
   /** Analyses attach facts to expression nodes, so no two places share one. */
@@ -196,5 +198,5 @@ function clone(expression: Expression): Expression {
 }
 
 function joinFlows(a: Flow, b: Flow): Flow {
-  return (a || b) && new Set([...(a ?? []), ...(b ?? [])]);
+  return a?.union(b) ?? b?.union();
 }
