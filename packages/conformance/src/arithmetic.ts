@@ -1,7 +1,25 @@
 import * as sycl from '@tsycl/sycl';
 import { agrees, noise, pairs, same, sequence, type Suite } from './suite';
 
-const INTEGERS = [0, 1, -1, 2, 6, 7, -7, 12, 31, 32, 33, 77, 255, -3e6, -4e6, 2 ** 31 - 1, -(2 ** 31)];
+const INTEGERS = [
+  0,
+  1,
+  -1,
+  2,
+  6,
+  7,
+  -7,
+  12,
+  31,
+  32,
+  33,
+  77,
+  255,
+  -3e6,
+  -4e6,
+  2 ** 31 - 1,
+  -(2 ** 31),
+];
 const REALS = [
   0,
   -0,
@@ -326,5 +344,25 @@ export const arithmetic: Suite = (test) => {
       ];
       for (let k = 0; k < 10; k++) out[i * 10 + k] = results[k];
     });
+  });
+
+  test('a signed and an unsigned BigInt divide exactly', (q) => {
+    const [a, b] = pairs([1n, -1n, 7n, -9n, 2n ** 63n - 1n, -(2n ** 63n)]);
+    const arrays = {
+      a: BigInt64Array.from(a),
+      u: BigUint64Array.from(b),
+      out: new BigInt64Array(a.length * 4),
+    };
+    return agrees(q, a.length, arrays, ({ a, u, out }) => (i) => {
+      [(a[i] / u[i]) >> 1n, (a[i] % u[i]) >> 1n, u[i] / a[i], (u[i] % a[i]) >> 1n].forEach(
+        (value, k) => (out[i * 4 + k] = value),
+      );
+    });
+  });
+
+  test('a captured BigInt wraps to 64 bits', async (q) => {
+    const [wide, out] = [2n ** 70n + 8n, new BigInt64Array(1)];
+    await q.parallelFor(1, (i) => (out[i] = wide / 2n));
+    same(out, [4n]);
   });
 };

@@ -90,7 +90,7 @@ export class Kinds {
     if (type === 'bool') return Kind.Literal;
     const fixed = FIXED_KINDS[operator];
     if (fixed !== undefined) return fixed;
-    if (type === 'bigint' && /^(sh|pow)/.test(operator)) return this.of(operands[0]);
+    if (type === 'bigint' && /^(sh|pow|div|rem)/.test(operator)) return this.of(operands[0]);
     const widest: Kind = Math.max(...operands.map((operand) => this.of(operand)));
     if (ROUNDINGS.has(operator)) {
       return widest === Kind.Ratio ? Kind.Integer : widest === Kind.Real ? Kind.Whole : widest;

@@ -6,12 +6,12 @@
 import type { InstrumentedImage } from '../checks/instrumentation';
 import { FAULT_RECORD_LENGTH } from '../fault-record';
 import type { Parameter } from '../image';
-import { product } from '../ir/build';
+import { isBig, product } from '../ir/build';
 import type { ArrayVariable, Kernel, Statement, Variable } from '../ir/nodes';
 import { validate, type ValidatedKernel } from '../ir/validate';
 import { contains, countAssignments, someStatement } from '../ir/walk';
 import { fastestFirst } from './gpu-mapping';
-import { JS_PRELUDE } from './js-expressions';
+import { inType, JS_PRELUDE } from './js-expressions';
 import { JavaScriptStatements, MappingWriter, ROUNDING_PRELUDE } from './js-statements';
 import { Signature } from './signature';
 
@@ -242,11 +242,8 @@ function unpack(parameter: Parameter, argument: string): string {
       return `new Float64Array(${argument}.buffer, ${argument}.byteOffset, ${FAULT_RECORD_LENGTH})`;
     case 'input': {
       const { type } = parameter.variable;
-      return type === 'f32'
-        ? `Math.fround(${argument})`
-        : type === 'bool'
-          ? `${argument} !== 0`
-          : argument;
+      if (type === 'f32' || isBig(type)) return inType(argument, type);
+      return type === 'bool' ? `${argument} !== 0` : argument;
     }
     default:
       return argument;

@@ -66,7 +66,7 @@ function jsConversion(text: string, from: Type, to: Type): string {
   return inType(isBig(from) || from === 'bool' ? `Number(${bare(text)})` : text, to);
 }
 
-function inType(text: string, type: Type): string {
+export function inType(text: string, type: Type): string {
   switch (type) {
     case 'i32':
       return `(${text} | 0)`;

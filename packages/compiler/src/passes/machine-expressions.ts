@@ -172,9 +172,30 @@ export class MachineExpressions {
 
   private bigOperation(source: Operation): Expression {
     const type = this.typeOf(source);
+    if (source.operator === 'div' || source.operator === 'rem') {
+      const divisor = source.operands[1];
+      const fits =
+        this.typeOf(divisor) === type ||
+        (divisor.kind === 'constant' && type === 'bigU64' && Number(divisor.value) > 0);
+      if (!fits) return convert(this.mixedDivision(source), type);
+    }
     if (!source.operator.startsWith('to')) return this.inType(source, type);
     const value = this.natural(source.operands[0]);
     return convert(isFloat(value.type) ? operation('toBigU64', 'bigU64', value) : value, type);
+  }
+
+  /** Of a signed BigInt and an unsigned one. No type holds both, so it divides their magnitudes. */
+  private mixedDivision({ operator, operands }: Operation): Expression {
+    const sides = operands.map((side) => this.natural(side));
+    const signed = sides.find((side) => side.type === 'bigI64')!;
+    const negative = operation('lt', 'bool', signed, typedConstant(0, 'bigI64'));
+    const flip = (value: Expression): Expression =>
+      operation('select', 'bigU64', negative, operation('neg', 'bigU64', value), value);
+    const magnitudes = sides.map((side) =>
+      side === signed ? flip(convert(side, 'bigU64')) : side,
+    );
+    const result = operation(operator, 'bigU64', ...magnitudes);
+    return operator === 'div' || signed === sides[0] ? flip(result) : result;
   }
 
   private conversion(source: Operation): Expression | undefined {
