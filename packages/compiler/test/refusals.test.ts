@@ -18,6 +18,16 @@ class Scaler {
   readonly kernel = (i: number) => (out[i] *= this.factor);
 }
 
+class Disc {
+  radius = 2;
+  get area(): number {
+    return Math.PI * this.radius ** 2;
+  }
+}
+
+const discs = [new Disc(), new Disc()];
+const sizes = new Set([1, 2]);
+
 const REFUSED: Record<string, (i: number) => unknown> = {
   recursion: (i) => (out[i] = factorial(i)),
   'a string as a value': (i) => (out[i] = Number('item ' + i)),
@@ -41,6 +51,15 @@ const REFUSED: Record<string, (i: number) => unknown> = {
   'a collective without a group': (i) => sycl.groupReduce(i as never, 1),
   'vectors of different widths': (i) => sycl.vec.dot<sycl.Vec2>(sycl.vec3(i, 1, 2), points[i]),
   'a field that the struct lacks': (i) => ((points[i] as sycl.Vec3).z = 1),
+  'a test of a result that may be null': (i) => {
+    const hit = i > 1 ? { t: i } : null;
+    if (hit) out[i] = hit.t;
+  },
+  'a default that only some paths take': (i) => ((_ = out[i]++) => 0)(i > 1 ? i : undefined),
+  'a comparison of objects': (i) => (out[i] = Number([settings].some((each) => each === settings))),
+  'an array with a hole': (i) => [1, , 3].forEach(() => out[i]++), // eslint-disable-line no-sparse-arrays
+  'a Set taken apart as an array': (i) => ([out[i] = 0] = sizes),
+  'a getter of a copied instance': (i) => (out[i] = discs[i & 1].area ?? 0),
 };
 
 test.each(Object.keys(REFUSED))('%s is refused with its place and a remedy', (name) => {

@@ -154,4 +154,25 @@ export const controlFlow: Suite = (test) => {
       }
       out[i] = counts[0] + counts[1] * 2 + counts[i & 3] + list[i % 3];
     }));
+
+  test("default values come after all arguments, and do not see the body's variables", (q) =>
+    agrees(q, 4, { out: new Int32Array(4) }, ({ out }) => (i) => {
+      const counter = { next: i };
+      const pair = (first = counter.next++, second = 0): number => first * 10 + second;
+      function hides(value: number, original = (): number => value): number {
+        // eslint-disable-next-line no-var
+        var value = value + 5;
+        return original() * 10 + value;
+      }
+      out[i] = pair(undefined, counter.next) * 100 + hides(i);
+    }));
+
+  test("an array's size may be computed from captured numbers", async (q) => {
+    for (const side of [2, 3]) {
+      await agrees(q, 4, { out: new Int32Array(4) }, ({ out }) => (i) => {
+        const area = side * side;
+        out[i] = new Int32Array(area + 1).fill(i).reduce((sum, value) => (sum + value) | 0, 0);
+      });
+    }
+  });
 };

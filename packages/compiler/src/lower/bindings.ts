@@ -6,9 +6,9 @@ import { Cell, keep, newList, newRecord } from './cells';
 import type { Lowering } from './context';
 import { lowerExpression, lowerKey, lowerReference } from './expressions';
 import { hostValue } from './host-values';
-import { constantKey, elementsOf, entriesOf, readMember, writeMember } from './members';
-import { toScalar } from './operators';
-import { scalar, type Value } from './values';
+import { constantKey, elementsOf, entriesOf, isList, readMember, writeMember } from './members';
+import { refuseTest, toScalar } from './operators';
+import { describe, scalar, type Value } from './values';
 
 export type BindMode = 'declare' | 'parameter' | 'assign';
 
@@ -39,6 +39,9 @@ export function bindPattern(
       case 'Identifier':
         return bindName(lowering, pattern, value, mode);
       case 'AssignmentPattern': {
+        if (value.kind === 'absent' && value.is === 'unknown') {
+          refuseTest(lowering, 'A default value', value);
+        }
         const missing = value.kind === 'absent' && value.is === 'undefined';
         const chosen = missing ? lowerExpression(lowering, pattern.right) : value;
         return bindPattern(lowering, pattern.left, chosen, mode);
@@ -119,6 +122,14 @@ function bindElements(
   list: Value,
   mode: BindMode,
 ): void {
+  // Anything else is not iterable, or is iterated by code that a kernel cannot run.
+  const indexed = list.kind === 'array' || (list.kind === 'builtin' && list.elements);
+  if (!indexed && !isList(lowering, list)) {
+    lowering.refuse(
+      `Expected an array, but this is ${describe(list)}.`,
+      'Use a plain or typed array.',
+    );
+  }
   pattern.elements.forEach((element, index) => {
     if (!element) return;
     const value =

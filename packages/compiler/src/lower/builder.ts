@@ -29,6 +29,8 @@ export interface Mark {
 export class Builder {
   readonly inputs: Variable[] = [];
   readonly arrays: ArrayVariable[] = [];
+  /** What each variable that `hold` made stands for. */
+  readonly definitions = new Map<Variable, Expression>();
   /** The source that new statements come from. */
   span: Span = { slot: 0, start: 0, end: 0 };
   loopDepth = 0;
@@ -94,6 +96,7 @@ export class Builder {
     if (value.kind === 'constant') return value;
     if (value.kind === 'read' && !this.mutable.has(value.variable)) return value;
     const target = this.variable(name, value.type);
+    this.definitions.set(target, value);
     const statement = { kind: 'assign', target, value } as const;
     if (mark) mark.body.splice(mark.position, 0, this.finished(statement));
     else this.emit(statement);

@@ -97,13 +97,19 @@ function parseCallee(lowering: Lowering, fn: AnyFunction): ParsedFunction {
 }
 
 function bindParameters(lowering: Lowering, node: FunctionNode, args: readonly Value[]): void {
-  for (const binding of lowering.frame.source.bindings.hoistedIn.get(node)!) {
-    define(lowering, binding, UNDEFINED);
+  const { frame } = lowering;
+  if (node.params.some(({ type }) => type !== 'Identifier')) {
+    // A default value may change what a later argument was computed from.
+    args = args.map((value) => (value.kind === 'scalar' ? keep(lowering, value) : value));
   }
   node.params.forEach((parameter, k) => {
     const value = parameter.type === 'RestElement' ? newList(lowering, args.slice(k)) : args[k];
     bindPattern(lowering, parameter, value ?? UNDEFINED, 'parameter');
   });
+  for (const binding of frame.source.bindings.hoistedIn.get(node)!) {
+    const first = binding.parameter && frame.lookUp(binding.parameter);
+    define(lowering, binding, (first?.kind === 'cell' ? first.value : first) ?? UNDEFINED);
+  }
 }
 
 function lowerBody(lowering: Lowering, { body }: BlockStatement): Value {

@@ -131,7 +131,7 @@ export function refuseLostAliasing(lowering: Lowering): void {
   throw new Refusal(
     record.changedAt,
     'This changes an object that a reassigned variable, a choice or the host also refers to.',
-    'Build a new object in place of changing this one.',
+    'Build a new object in place of changing this one, or keep the numbers in one typed array.',
   );
 }
 
@@ -152,6 +152,7 @@ function emptyRecord(lowering: Lowering, isList: boolean): RecordValue {
 function snapshot(lowering: Lowering, source: RecordValue, mark?: Mark): RecordValue {
   const copy = emptyRecord(lowering, source.isList);
   copy.copied = source.copied ||= !source.fresh;
+  copy.inherits = source.inherits;
   lowering.spend(source.fields.size);
   for (const [key, field] of source.fields) {
     const value =
@@ -194,14 +195,19 @@ export function copyInto(lowering: Lowering, storage: Value, value: Value, name:
       );
     }
     storage.copied ||= value.copied;
+    storage.inherits ||= value.inherits;
     storage.overwrites = (storage.overwrites ?? 0) + 1;
     for (const key of keys) copyInto(lowering, storage.fields.get(key)!, fields.get(key)!, name);
   } else if (storage !== value) {
+    const [first, second] = [storage, value].map(describe);
+    const remedies: Partial<Record<Value['kind'], string>> = {
+      scalar: KEEP_TO_ONE_TYPE,
+      text: 'Use numbers or a numeric enum.',
+    };
     lowering.refuse(
-      `${name} would be ${describe(storage)} in one place and ${describe(value)} in another.`,
-      storage.kind === 'scalar'
-        ? KEEP_TO_ONE_TYPE
-        : 'Choose between arrays or functions on the host, or with an `if` around their use.',
+      `${name} would be ${first} in one place and ${first === second ? 'a different one' : second} in another.`,
+      remedies[storage.kind] ??
+        'Choose between them on the host, or with an `if` around their use.',
     );
   }
 }

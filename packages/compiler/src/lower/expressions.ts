@@ -6,9 +6,9 @@ import { ResultCell, keep, newList, newRecord } from './cells';
 import { lowerBranch, lowerPlainCondition } from './conditions';
 import type { Lowering } from './context';
 import { constantKey, elementsOf, entriesOf, readMember, writeMember } from './members';
-import { binary, not, toCondition, toNumeric, typeName, unary } from './operators';
+import { binary, not, refuseTest, toCondition, toNumeric, typeName, unary } from './operators';
 import { refuseSyntax } from './unsupported';
-import { describe, NULL, scalar, UNDEFINED, type Value } from './values';
+import { NULL, scalar, UNDEFINED, type Value } from './values';
 
 export function lowerExpression(lowering: Lowering, node: ast.AnyNode): Value {
   return lowering.at(node, () => lowerNode(lowering, node));
@@ -82,7 +82,10 @@ function lowerNode(lowering: Lowering, node: ast.AnyNode): Value {
     case 'FunctionExpression':
       return { kind: 'closure', node, frame: lowering.frame };
     case 'ArrayExpression':
-      return newList(lowering, lowerArguments(lowering, node.elements));
+      if (node.elements.includes(null)) {
+        lowering.refuse('An array in a kernel cannot have holes.', 'Write a value in each place.');
+      }
+      return newList(lowering, lowerArguments(lowering, node.elements as ast.AnyNode[]));
     case 'ObjectExpression':
       return lowerObject(lowering, node);
     case 'MemberExpression': {
@@ -155,13 +158,13 @@ function lowerLiteral(lowering: Lowering, node: ast.Literal): Value {
   return scalar(constant(value as number | boolean | bigint));
 }
 
-function lowerArguments(lowering: Lowering, nodes: readonly (ast.AnyNode | null)[]): Value[] {
+function lowerArguments(lowering: Lowering, nodes: readonly ast.AnyNode[]): Value[] {
   const operands = nodes.map((node) => (): Value => {
-    if (node?.type !== 'SpreadElement') return node ? lowerExpression(lowering, node) : UNDEFINED;
+    if (node.type !== 'SpreadElement') return lowerExpression(lowering, node);
     return newList(lowering, elementsOf(lowering, lowerExpression(lowering, node.argument)));
   });
   return inOrder(lowering, operands).flatMap((value, k) =>
-    nodes[k]?.type === 'SpreadElement' ? elementsOf(lowering, value) : [value],
+    nodes[k].type === 'SpreadElement' ? elementsOf(lowering, value) : [value],
   );
 }
 
@@ -198,7 +201,7 @@ function lowerLogical(
   if (operator === '??') {
     if (left.kind !== 'absent') return left;
     if (left.is !== 'unknown') return lowerRight();
-    lowering.refuse(`\`??\` cannot test ${describe(left)}.`, 'Return a value on every path.');
+    refuseTest(lowering, '`??`', left);
   }
   const truthy = toCondition(lowering, left);
   const takesRight = operator === '&&' ? truthy : not(truthy);

@@ -8,6 +8,7 @@ import { PackedArray } from '../kernel-library/packed-array';
 import { LIMITS } from '../limits';
 import { builtinFor } from './builtins';
 import type { Lowering } from './context';
+import { fold } from './fold';
 import { packedArray } from './packed-arrays';
 import {
   NULL,
@@ -68,6 +69,7 @@ export function copyOfHostObject(lowering: Lowering, object: HostObject, depth =
     value.kind === 'hostObject' ? copyOfHostObject(lowering, value, depth + 1) : value,
   ]);
   lowering.spend(entries.length);
+  const { captures } = lowering;
   return {
     kind: 'record',
     isList: isHostList(lowering, object),
@@ -75,15 +77,30 @@ export function copyOfHostObject(lowering: Lowering, object: HostObject, depth =
     fresh: false,
     overwritable: false,
     copied: true,
+    inherits: captures.pin(captures.read('inherits', object.slot)) as boolean,
   };
 }
 
-/** The value of a constant, or of a captured number on which the compiled code may then depend. */
-export function knownNumber(lowering: Lowering, expression: Expression): number | undefined {
-  if (expression.type !== 'number') return undefined;
+/** A value made of constants and captured numbers, on which the compiled code then depends. */
+export function knownNumber(
+  lowering: Lowering,
+  expression: Expression,
+  budget = { nodes: 200 },
+): number | undefined {
+  if (expression.type !== 'number' || budget.nodes-- <= 0) return undefined;
   if (expression.kind === 'constant') return expression.value as number;
-  const input = expression.kind === 'read' ? expression.variable.input : undefined;
-  return input?.kind === 'captured' ? (lowering.captures.pin(input.slot) as number) : undefined;
+  if (expression.kind === 'read') {
+    const { input } = expression.variable;
+    if (input?.kind === 'captured') return lowering.captures.pin(input.slot) as number;
+    const definition = lowering.builder.definitions.get(expression.variable);
+    return definition && knownNumber(lowering, definition, budget);
+  }
+  const operands = expression.operands.map((operand) => knownNumber(lowering, operand, budget));
+  if (operands.includes(undefined)) return undefined;
+  return fold(
+    expression.operator,
+    (operands as number[]).map((value) => constant(value)),
+  )?.value as number | undefined;
 }
 
 function classify(lowering: Lowering, slot: Slot, name: string): Value {

@@ -4,7 +4,7 @@ import type { Element } from '../ir/elements';
 import type { Expression, Operator, Type } from '../ir/nodes';
 import { fold } from './fold';
 import type { Lowering } from './context';
-import { describe, isFunctionValue, type Value } from './values';
+import { describe, isFunctionValue, type Absent, type Value } from './values';
 
 const BINARY_OPERATORS = new Map<string, Operator>([
   ['+', 'add'],
@@ -59,11 +59,19 @@ export function toNumber(lowering: Lowering, value: Value): Expression {
   return lowering.refuse('Expected a number, but this is a BigInt.', 'Convert it with Number().');
 }
 
+/** Whether a value is there is settled before the launch, so it must not depend on the path. */
+export function refuseTest(lowering: Lowering, tester: string, value: Absent): never {
+  return lowering.refuse(
+    `${tester} cannot test ${describe(value)}.`,
+    value.remedy ?? 'Give it a value on every path, with a flag beside it: `{ hit: false, t: 0 }`.',
+  );
+}
+
 export function toCondition(lowering: Lowering, value: Value): Expression {
-  if (value.kind === 'absent' && value.is !== 'unknown') return constant(false);
-  if (value.kind !== 'scalar' && value.kind !== 'text' && value.kind !== 'absent') {
-    return constant(true);
+  if (value.kind === 'absent') {
+    return value.is === 'unknown' ? refuseTest(lowering, 'A condition', value) : constant(false);
   }
+  if (value.kind !== 'scalar' && value.kind !== 'text') return constant(true);
   const expression = toScalar(lowering, value);
   return expression.type === 'bool' ? expression : apply('truthy', 'bool', expression);
 }
@@ -101,6 +109,16 @@ export function binary(lowering: Lowering, symbol: string, left: Value, right: V
   if (operator === 'eq' || operator === 'ne') {
     const equal = knownEquality(left, right, symbol.length === 3);
     if (equal !== undefined) return constant(equal === (operator === 'eq'));
+    for (const side of [left, right]) {
+      if (side.kind === 'absent' && side.is === 'unknown')
+        refuseTest(lowering, `\`${symbol}\``, side);
+    }
+    if ([left, right].every(({ kind }) => kind !== 'scalar' && kind !== 'text')) {
+      lowering.refuse(
+        'A kernel cannot compare objects, arrays or functions.',
+        'Compare their fields or their indices.',
+      );
+    }
   }
   let a = toNumeric(lowering, left);
   let b = toNumeric(lowering, right);
@@ -167,6 +185,8 @@ function knownEquality(left: Value, right: Value, strict: boolean): boolean | un
     return strict && left.expression.type !== right.expression.type ? false : undefined;
   }
   if (left.kind === 'text' && right.kind === 'text') return left.text === right.text;
+  const kinds = sides.map(({ kind }) => kind);
+  if (strict && kinds.includes('text') && kinds.includes('scalar')) return false;
   const absent = sides.filter((side) => side.kind === 'absent');
   if (absent.length === 0) return undefined;
   if (absent.some((side) => side.is === 'unknown')) return undefined;
@@ -183,7 +203,7 @@ function bigBinary(
   if (symbol === '>>>')
     lowering.refuse('BigInts have no `>>>`.', 'Use BigInt.asUintN(64, x) >> n.');
   if (operator === 'div' || operator === 'rem' || operator === 'pow') {
-    b = lowering.builder.hold(b);
+    [a, b] = [a, b].map((operand) => lowering.builder.hold(operand));
     const [test, subject] =
       operator === 'pow'
         ? (['lt', 'a BigInt has a negative exponent'] as const)

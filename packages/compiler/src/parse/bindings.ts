@@ -6,6 +6,8 @@ export interface Binding {
   readonly owner: Node;
   /** Declared by `var`, which makes it exist from the start of its function. */
   hoisted: boolean;
+  /** Of a `var` that hides a parameter: that parameter, whose value it starts with. */
+  parameter?: Binding;
   constant: boolean;
   reassigned: boolean;
   /** Assigned by a function other than its owner, and so possibly during any call. */
@@ -24,6 +26,8 @@ interface Scope {
   readonly parent?: Scope;
   readonly owner: Node;
   readonly names: Map<string, Binding>;
+  /** It holds a function's `var`s, apart from the parameters in `parent`. */
+  readonly ownVars?: boolean;
 }
 
 const BLOCK_SCOPES = /^(BlockStatement|SwitchStatement|For(In|Of)?Statement|CatchClause)$/;
@@ -46,6 +50,7 @@ export function resolveBindings(root: FunctionNode): Bindings {
         name,
         owner: scope.owner,
         hoisted: kind === 'var',
+        parameter: kind === 'var' && home.ownVars ? home.parent!.names.get(name) : undefined,
         constant: kind === 'const',
         reassigned: false,
         assignedInClosure: false,
@@ -74,6 +79,12 @@ export function resolveBindings(root: FunctionNode): Bindings {
     }
     if (node.type === 'Identifier') uses.push({ identifier: node, scope: outer, assigns: false });
     if (!BLOCK_SCOPES.test(node.type)) return outer;
+    const { body, params } = outer.owner as FunctionNode;
+    if (node === body && params.some(({ type }) => type !== 'Identifier')) {
+      // Default values do not see the body's `var`s.
+      outer = { parent: outer, owner: outer.owner, names: new Map(), ownVars: true };
+      functionScopes.set(outer.owner, outer);
+    }
     const scope: Scope = { parent: outer, owner: outer.owner, names: new Map() };
     if (node.type === 'CatchClause' && node.param) declare(node.param, scope, 'let');
     return scope;

@@ -5,6 +5,7 @@ import { MATH_FUNCTIONS } from '../ir/nodes';
 import { allCode, expressionsOf, forEachExpression, forEachStatement } from '../ir/walk';
 import { Refusal } from '../refusal';
 import type { Analyses } from './machine-expressions';
+import { removeUnused } from './simplify';
 
 const INEXACT: ReadonlySet<Operator> = new Set([
   ...(['add', 'sub', 'mul', 'div', 'rem', 'pow'] as const),
@@ -30,7 +31,12 @@ export function lacksF64(span: Span): Refusal {
  */
 export function refuseRealDoubles(kernel: Kernel, analyses: Analyses): void {
   forEachStatement(allCode(kernel), (statement) => {
-    let needed = 'array' in statement && statement.array.element.name === 'f64';
+    if ('array' in statement && statement.array.element.name === 'f64')
+      throw lacksF64(statement.span);
+  });
+  // A value that only sizes an array, for one, is never computed on the device.
+  forEachStatement(allCode(removeUnused(kernel)), (statement) => {
+    let needed = false;
     for (const root of expressionsOf(statement))
       forEachExpression(root, (each) => (needed ||= isRealDouble(each, analyses)));
     if (needed) throw lacksF64(statement.span);

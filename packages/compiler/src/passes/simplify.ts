@@ -43,7 +43,7 @@ function propagateCopies(kernel: Kernel): Kernel {
   return mapCode(kernel, rewrite);
 }
 
-function removeUnused(kernel: Kernel): Kernel {
+export function removeUnused(kernel: Kernel): Kernel {
   const sources = new Map<Variable, Variable[]>();
   const pending = [...kernel.range];
   const isRemovable = (statement: Statement): boolean =>
