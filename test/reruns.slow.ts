@@ -5,7 +5,10 @@ import { Project } from './support/project';
 
 const rounds = Number(process.env.CHURN_ROUNDS ?? 15_000);
 
-describeEachBackend(({ backend }) => {
+describeEachBackend(({ backend, info }) => {
+  // WebGPU gives no binaries to keep.
+  const entriesPerBuild = info.imageFormat === 'wgsl' ? 0 : 1;
+
   test("a second run builds nothing, and an edit to a helper's helper is built anew", () => {
     const helpers = (factor: number) => ({
       'helpers.js': `const inner = (x) => x * ${factor}; exports.outer = (x) => inner(x) + 1;`,
@@ -20,7 +23,7 @@ describeEachBackend(({ backend }) => {
         { TSYCL_DEVICE_SELECTOR: backend, TSYCL_CACHE_DIR: 'cache' },
       ).stdout;
     const entries = () =>
-      readdirSync(project.file('cache/kernels')).map(
+      (entriesPerBuild ? readdirSync(project.file('cache/kernels')) : []).map(
         (name) => statSync(project.file(`cache/kernels/${name}`)).ino,
       );
     expect(run()).toBe('11\n');
@@ -29,7 +32,7 @@ describeEachBackend(({ backend }) => {
     expect(entries()).toEqual(cold);
     project.write(helpers(3));
     expect(run()).toBe('16\n');
-    expect(entries()).toHaveLength(cold.length + 1);
+    expect(entries()).toHaveLength(cold.length + entriesPerBuild);
   });
 
   // The leak-checking layer keeps an entry on the heap for each live handle.

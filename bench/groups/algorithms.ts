@@ -7,7 +7,7 @@ import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds } from '../timing';
 
-const METHOD = { launches: 20, batches: 5 };
+const METHOD = { launches: 20, batches: 41 };
 const ORDER = 4096;
 
 export const group: Group = {

@@ -9,7 +9,7 @@ const BODIES = 2 ** 16;
 const SIDE = 8192;
 const ORDER = 2048;
 const OPTIONS = 2 ** 26;
-const METHOD = { launches: 5, batches: 5 };
+const METHOD = { launches: 25, batches: 5 };
 const BODY_TILE = 256;
 const TILE = 32;
 

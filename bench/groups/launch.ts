@@ -5,7 +5,7 @@ import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds } from '../timing';
 
-const BATCHES = 5;
+const BATCHES = 15;
 const LAUNCHES = 20_000;
 /** For the ways of launching that take longer. */
 const FEWER_LAUNCHES = 2000;

@@ -12,7 +12,7 @@ const ELEMENTS = 2 ** 28;
 const PEERS = new Map([
   [
     'cuda',
-    { name: 'CUDA C++, float4', command: NVCC, source: 'stream.cu', launches: 20, rounds: 1 },
+    { name: 'CUDA C++, float4', command: NVCC, source: 'stream.cu', launches: 100, rounds: 1 },
   ],
   [
     'cpu',

@@ -19,7 +19,7 @@ type Timings = Record<string, number>;
 export const group: Group = { backends: ['webgpu'], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
-  const [n, order, launches] = device.has('gpu') ? [2 ** 26, 2048, 40] : [2 ** 20, 128, 2];
+  const [n, order, launches] = device.has('gpu') ? [2 ** 26, 2048, 200] : [2 ** 20, 128, 5];
   const method = { launches, batches: 5 };
   const works = [
     {
@@ -90,7 +90,14 @@ function input(i: number, step: number): number {
 
 const increment = sycl.kernel((counter: sycl.Array1) => void (counter[0] += 1));
 
-/** Ordinary closures, with bounds checks on. */
+const triad = sycl.kernel(
+  (i: number, to: sycl.Array1, a: sycl.Array1, b: sycl.Array1) => void (to[i] = a[i] + 0.4 * b[i]),
+);
+const dot = sycl.kernel((i: number, sum: sycl.Reducer, a: sycl.Array1, b: sycl.Array1) =>
+  sum.combine(a[i] * b[i]),
+);
+
+/** With bounds checks on. The short kernels are named, since reading a closure takes as long as they run. */
 async function timeTsycl(
   device: sycl.Device,
   n: number,
@@ -118,27 +125,31 @@ async function timeTsycl(
   }
 
   q.parallelFor(n, (i) => void ([a[i], b[i]] = [input(i, 3), input(i, 7)]));
-  await time('triad', stream, () => q.parallelFor(n, (i) => (stream[i] = a[i] + 0.4 * b[i])));
+  await time('triad', stream, () => q.parallelFor(n, triad.with(stream, a, b)));
   const reduction = sycl.reduction(total, 'plus', { initializeToIdentity: true });
-  await time('dot', total, () => q.parallelFor(n, reduction, (i, sum) => sum.combine(a[i] * b[i])));
-  await time('product', matrix, () =>
-    q.submit((h) => {
-      const left = h.localAccessor(Float32Array, [tile, tile]);
-      const right = h.localAccessor(Float32Array, [tile, tile]);
-      h.parallelFor(sycl.ndRange([order, order], [tile, tile]), (item) => {
-        const [row, column] = [item.globalId(0), item.globalId(1)];
-        const [y, x] = [item.localId(0), item.localId(1)];
-        let sum = 0;
-        for (let start = 0; start < order; start += 16) {
-          left[y][x] = a[row * order + start + x];
-          right[y][x] = b[(start + y) * order + column];
-          item.barrier();
-          for (let k = 0; k < 16; k++) sum += left[y][k] * right[k][x];
-          item.barrier();
-        }
-        matrix[row * order + column] = sum;
-      });
-    }),
+  await time('dot', total, () => q.parallelFor(n, reduction, dot.with(a, b)));
+  await time(
+    'product',
+    matrix,
+    () =>
+      q.submit((h) => {
+        const left = h.localAccessor(Float32Array, [tile, tile]);
+        const right = h.localAccessor(Float32Array, [tile, tile]);
+        h.parallelFor(sycl.ndRange([order, order], [tile, tile]), (item) => {
+          const [row, column] = [item.globalId(0), item.globalId(1)];
+          const [y, x] = [item.localId(0), item.localId(1)];
+          let sum = 0;
+          for (let start = 0; start < order; start += 16) {
+            left[y][x] = a[row * order + start + x];
+            right[y][x] = b[(start + y) * order + column];
+            item.barrier();
+            for (let k = 0; k < 16; k++) sum += left[y][k] * right[k][x];
+            item.barrier();
+          }
+          matrix[row * order + column] = sum;
+        });
+      }),
+    method.launches / 5,
   );
   await time('launch', counter, () => q.singleTask(increment.with(counter)), SMALL_LAUNCHES);
   return timings;

@@ -4,6 +4,7 @@ import {
   inOnePass,
   input,
   lastOf,
+  launches,
   n,
   order,
   report,
@@ -28,8 +29,13 @@ withWebGpu(async () => {
     const pipeline = root.createComputePipeline({ compute });
     return (pass) => pipeline.with(pass).dispatchWorkgroups(...groups);
   };
-  const time = (name, result, encode) =>
-    report(name, inOnePass(device, encode), () => lastOf(device, root.unwrap(result.buffer)));
+  const time = (name, result, encode, count) =>
+    report(
+      name,
+      inOnePass(device, encode),
+      () => lastOf(device, root.unwrap(result.buffer)),
+      count,
+    );
   const ids = {
     id: d.builtin.globalInvocationId,
     at: d.builtin.localInvocationId,
@@ -91,5 +97,5 @@ withWebGpu(async () => {
     }
     matrix.$[id.y * order + id.x] = sum;
   });
-  await time('product', matrix, kernel(product, order / 16, order / 16));
+  await time('product', matrix, kernel(product, order / 16, order / 16), launches / 5);
 });

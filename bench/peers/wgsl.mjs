@@ -3,6 +3,7 @@ import {
   inOnePass,
   input,
   lastOf,
+  launches,
   n,
   order,
   report,
@@ -78,8 +79,8 @@ withWebGpu(async () => {
       pass.dispatchWorkgroups(...groups);
     };
   };
-  const time = (name, result, encode) =>
-    report(name, inOnePass(device, encode), () => lastOf(device, result));
+  const time = (name, result, encode, count) =>
+    report(name, inOnePass(device, encode), () => lastOf(device, result), count);
 
   const [stream, parts, total, matrix, counter] = [n, PARTS, 1, order * order, 1].map(allocate);
   await time('triad', stream, kernel(TRIAD, [stream, a, b], 1024, n / 4 / 256 / 1024));
@@ -88,7 +89,12 @@ withWebGpu(async () => {
     kernel(arrays('f32') + sumOf('a[i]', PARTS, 1), [total, parts], 1),
   ];
   await time('dot', total, (pass) => steps.forEach((step) => step(pass)));
-  await time('product', matrix, kernel(PRODUCT, [matrix, a, b], order / 16, order / 16));
+  await time(
+    'product',
+    matrix,
+    kernel(PRODUCT, [matrix, a, b], order / 16, order / 16),
+    launches / 5,
+  );
 
   const increment = kernel(INCREMENT, [counter], 1);
   const submitEach = (count) => {

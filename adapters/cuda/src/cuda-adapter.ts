@@ -25,11 +25,14 @@ import { CudaProgram } from './program';
 import { CudaQueue } from './queue';
 import { Stager } from './staging';
 
+/** The timer then adds at most 1% to a wait. The driver's own waits spin throughout. */
+const BUSY_POLL_MS = 100;
+
 /** NVIDIA GPUs, through the driver API and NVRTC. */
 export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   readonly backend = 'cuda';
   private readonly platform = {};
-  private readonly poller = new EventPoller();
+  private readonly poller = new EventPoller(BUSY_POLL_MS);
   private readonly mappings = new PinnedBlocks();
   private readonly stagers = new Map(this.devices.map((device) => [device, new Stager(device)]));
   private readonly parameters = new LaunchParameters();

@@ -7,6 +7,8 @@ import type { Command, DeviceFacts, Greeting, Outcome } from './protocol';
 
 /** A message costs as much as some tens of commands, and so does the submission that it becomes. */
 const COMMANDS_PER_MESSAGE = 64;
+/** A slow producer must not leave the device idle until a message is full. */
+const MAX_DELAY_MS = 1;
 const START_TIMEOUT_MS = 60_000;
 
 export class WebGpuEvent {
@@ -42,6 +44,7 @@ export class Connection {
   private readonly watched = new Set<WebGpuEvent>();
   private finished: WebGpuEvent[] = [];
   private unsent: Command[] = [];
+  private lastSent = 0;
   private turnScheduled = false;
   private lastId = 0;
   private loss?: UrError;
@@ -76,7 +79,7 @@ export class Connection {
     this.pending.set((command.serial = this.newId()), event);
     this.send(command);
     // An idle device starts at once.
-    if (this.pending.size === 1) this.flush();
+    if (this.pending.size === 1 || performance.now() - this.lastSent > MAX_DELAY_MS) this.flush();
     return event;
   }
 
@@ -119,6 +122,7 @@ export class Connection {
     const commands = this.unsent;
     if (commands.length === 0) return;
     this.unsent = [];
+    this.lastSent = performance.now();
     const moved = commands.flatMap((each) => (each.op === 'write' ? each.bytes.buffer : []));
     this.port.postMessage(commands, moved);
   }

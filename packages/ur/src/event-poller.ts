@@ -3,9 +3,6 @@ import { setImmediate, setTimeout } from 'node:timers';
 import { Fifo } from './fifo';
 import type { UrError } from './result';
 
-/** After this long without news, polling slows from every turn of the event loop to a timer. */
-const BUSY_POLL_MS = 5;
-
 export interface PolledEvent {
   /** Events that share a lane complete in the order in which they are watched. */
   readonly lane: object;
@@ -22,6 +19,9 @@ export class EventPoller {
   private readonly lanes = new Map<object, Fifo<PolledEvent>>();
   private scheduled = false;
   private lastNews = 0;
+
+  /** After `busyMs` without news, polling slows from every turn of the event loop to a 1 ms timer. */
+  constructor(private readonly busyMs = 5) {}
 
   watch(event: PolledEvent, callback: (error?: UrError) => void): void {
     event.callback = callback;
@@ -42,7 +42,7 @@ export class EventPoller {
 
   private schedule(): void {
     this.scheduled = true;
-    if (performance.now() - this.lastNews < BUSY_POLL_MS) setImmediate(this.poll);
+    if (performance.now() - this.lastNews < this.busyMs) setImmediate(this.poll);
     else setTimeout(this.poll, 1);
   }
 

@@ -152,7 +152,10 @@ class WgslEmitter {
   private groups(): void {
     const { ids, shape, range } = this.kernel;
     const sizes = shape.localRange!;
-    ids.local.forEach((id, d) => this.define(id, `local.${this.axis(d)}`, 'u32'));
+    // Knowing the bound, a driver drops the clamp that Dawn puts on each index into local memory.
+    ids.local.forEach((id, d) =>
+      this.define(id, `min(local.${this.axis(d)}, ${sizes[d] - 1}u)`, 'u32'),
+    );
     if (this.mapping.linear) {
       const counts = range.map((size, d) => {
         const count = applied('div', size.type, this.name(size), literal(sizes[d], size.type));

@@ -4,6 +4,7 @@ import { breaksOutOf } from '../../passes/group-turns';
 import { ownVariables } from '../c-printer';
 import type { Signature } from '../signature';
 import { bare, Writer } from '../writer';
+import { countingUp } from './counting-up';
 import { ExpressionPrinter } from './expressions';
 import type { MemoryPrinter } from './memory';
 import { converted, literal, wgslType } from './values';
@@ -107,7 +108,13 @@ export class StatementPrinter {
 
   private loop({ body }: StatementOf<'loop'>, ends: Set<Label>): void {
     forEachStatement(body, (statement) => (this.wroteGlobal ||= writesGlobal(statement)));
+    const counted = countingUp(body, ends);
     this.breakable(ends, () => {
+      if (counted) {
+        const [first, bound] = [this.nameOf(counted.counter), this.text(counted.bound)];
+        const head = `for (var turn = ${first}; turn < ${bound}; turn++)`;
+        return this.out.braces(head, () => this.body(body.slice(1)));
+      }
       this.out.braces('loop', () => {
         this.body(body);
         // A loop that nothing leaves does not compile.
