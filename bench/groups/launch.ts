@@ -8,9 +8,11 @@ import { medianSeconds } from '../timing';
 const BATCHES = 15;
 const LAUNCHES = 20_000;
 /** For the ways of launching that take longer. */
-const FEWER_LAUNCHES = 2000;
+const FEWER_LAUNCHES = 1000;
 const GRAPH_KERNELS = 1000;
 const REPLAYS = 20;
+/** A graph's kernels count in different places, because latency depends on the address. */
+const STRIDE = 1024;
 
 /** A kernel without an effect could not be checked, so this does what the peer's `count` does. */
 const count = sycl.kernel((counter: sycl.Array1) => void counter[0]++);
@@ -28,12 +30,15 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   await using q = new sycl.Queue({ device, inOrder: true });
   await using unordered = new sycl.Queue({ device });
   await using buffer = new sycl.Buffer(Int32Array, 1);
-  const usm = sycl.mallocDevice(Int32Array, 1, q);
+  const usm = sycl.mallocDevice(Int32Array, GRAPH_KERNELS * STRIDE, q);
   await using zero = new sycl.Buffer(Int32Array, 1);
-  const [graph, checkedGraph] = [count.with(usm), countAt.with(usm, zero)].map((call) => {
+  const [graph, checkedGraph] = [false, true].map((checked) => {
     const recorded = new sycl.CommandGraph(q);
     recorded.beginRecording(q);
-    for (let k = 0; k < GRAPH_KERNELS; k++) q.singleTask(call);
+    for (let k = 0; k < GRAPH_KERNELS; k++) {
+      const counter = usm.subarray(k * STRIDE, (k + 1) * STRIDE);
+      q.singleTask(checked ? countAt.with(counter, zero) : count.with(counter));
+    }
     recorded.endRecording();
     return recorded.finalize({ fusion: false });
   });
@@ -47,9 +52,13 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   ): Promise<number> {
     await q.fill(counter, 0);
     const seconds = await medianSeconds(queue, { launches, batches: BATCHES }, launch);
-    const counted = new Int32Array(1);
-    await q.copy(counter, counted);
-    assert.strictEqual(counted[0], (BATCHES + 1) * launches * kernels, 'launches were lost');
+    const counts = new Int32Array(counter.length);
+    await q.copy(counter, counts);
+    assert.strictEqual(
+      counts.reduce((a, b) => a + b),
+      (BATCHES + 1) * launches * kernels,
+      'launches were lost',
+    );
     return (seconds / kernels) * 1e6;
   }
 

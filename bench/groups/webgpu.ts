@@ -19,7 +19,7 @@ type Timings = Record<string, number>;
 export const group: Group = { backends: ['webgpu'], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
-  const [n, order, launches] = device.has('gpu') ? [2 ** 26, 2048, 200] : [2 ** 20, 128, 5];
+  const [n, order, launches] = device.has('gpu') ? [2 ** 26, 2048, 500] : [2 ** 20, 128, 20];
   const method = { launches, batches: 5 };
   const works = [
     {
@@ -149,7 +149,7 @@ async function timeTsycl(
           matrix[row * order + column] = sum;
         });
       }),
-    method.launches / 5,
+    method.launches / 20,
   );
   await time('launch', counter, () => q.singleTask(increment.with(counter)), SMALL_LAUNCHES);
   return timings;

@@ -97,5 +97,5 @@ withWebGpu(async () => {
     }
     matrix.$[id.y * order + id.x] = sum;
   });
-  await time('product', matrix, kernel(product, order / 16, order / 16), launches / 5);
+  await time('product', matrix, kernel(product, order / 16, order / 16), launches / 20);
 });

@@ -93,7 +93,7 @@ withWebGpu(async () => {
     'product',
     matrix,
     kernel(PRODUCT, [matrix, a, b], order / 16, order / 16),
-    launches / 5,
+    launches / 20,
   );
 
   const increment = kernel(INCREMENT, [counter], 1);

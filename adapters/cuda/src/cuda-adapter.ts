@@ -149,7 +149,7 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   enqueueKernelLaunch(params: In<'enqueueKernelLaunch'>): CudaEvent {
     const { queue, waitList, kernel, globalSize: global, localSize: local, args } = params;
     const { extra, sharedBytes } = this.parameters.pack(args);
-    return queue.enqueue(waitList, (stream) =>
+    return queue.enqueueLaunch(waitList, (stream) =>
       this.driver.cuLaunchKernel(
         kernel.handle,
         global[0] / local[0],

@@ -68,6 +68,11 @@ export class CudaEvent implements PolledEvent {
     return this.marker.stream;
   }
 
+  retain(): this {
+    this.marker.users++;
+    return this;
+  }
+
   isComplete(): boolean {
     return this.marker.isComplete();
   }

@@ -48,6 +48,22 @@ export class CudaQueue {
     return (stream.last = new CudaEvent(marker, timing));
   }
 
+  /**
+   * `enqueue` for a launch. One that follows another, which nothing has asked about, shares its event.
+   * It also spares the call that makes the context current, since the stream names it.
+   */
+  enqueueLaunch(waitList: readonly CudaEvent[], issue: (stream: bigint) => void): CudaEvent {
+    const stream = this.inOrder && waitList.length === 0 ? this.streams[0] : undefined;
+    if (!stream?.last || stream.last.marker !== stream.open) return this.enqueue(waitList, issue);
+    try {
+      issue(stream.handle);
+    } catch {
+      // A driver may want the context all the same. Any other failure comes again.
+      return this.enqueue(waitList, issue);
+    }
+    return stream.last.retain();
+  }
+
   release(): void {
     if (this.borrowedStream !== undefined) return;
     for (const stream of this.streams.concat(this.transferStream ?? []))

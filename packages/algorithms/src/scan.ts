@@ -1,4 +1,4 @@
-/** One launch sums each group's chunk, and a second scans it. So no group waits for another. */
+/** One launch sums each group's chunk, and a second scans it. Some scans need only one, which looks back. */
 import * as sycl from '@tsycl/sycl';
 import { checkOptions, ensure, libraryKernel } from '@tsycl/sycl/internal';
 import { arithmeticFor, asArgument, type Arithmetic, type ScanOperator } from './arithmetic';
@@ -10,7 +10,9 @@ import {
   isSameMemory,
   Scratch,
 } from './operands';
-import { divide, scanChunk, sumChunk, type Tiling } from './tiles';
+import { scanLookingBack } from './look-back';
+import { tileCount, tileShape } from './shapes';
+import { divide, scanChunk, sumChunk, type Store, type Tiling } from './tiles';
 
 export interface ScanOptions<E = number> {
   /** By default `'plus'`. A function must be associative, and gets the earlier value first. */
@@ -76,6 +78,16 @@ export function scan(
   initial = arithmetic.identity,
 ): sycl.Event {
   using scratch = new Scratch();
+  const shape = tileShape(queue.device);
+  const tiles = tileCount(input.length, shape);
+  const isExact = arithmetic.kind === 'wrapping' && typeof arithmetic.combiner === 'string';
+  const suits = shape.groupSize > 1 && tiles > 1 && queue.device.has('atomic64');
+  if (isExact && suits && !isSameMemory(input, output)) {
+    const tiling = { length: input.length, perItem: shape.perItem, tilesPerGroup: 1, arithmetic };
+    const states = scratch.take(BigInt64Array, tiles) as unknown as sycl.Array1<bigint>;
+    const range = sycl.ndRange(tiles * shape.groupSize, shape.groupSize);
+    return queue.parallelFor(range, scanOnce.with(tiling, input, states, output, form, initial));
+  }
   const { groups, range, tiling } = divide(queue.device, input.length, arithmetic);
   const totals = scratch.take(arithmetic.Type, groups);
   if (groups > 1) {
@@ -102,13 +114,22 @@ const scanChunks = libraryKernel(
     output: sycl.Array1,
     form: Form,
     initial: number,
-  ) =>
-    scanChunk(
-      item,
-      tiling,
-      totals,
-      initial,
-      (at) => input[at],
-      (at, exclusive, inclusive) => (output[at] = form === 'inclusive' ? inclusive : exclusive),
-    ),
+  ) => scanChunk(item, tiling, totals, initial, (at) => input[at], storeIn(output, form)),
 );
+
+const scanOnce = libraryKernel(
+  'scanOnce',
+  (
+    item: sycl.NdItem,
+    tiling: Tiling,
+    input: sycl.Array1,
+    states: sycl.Array1<bigint>,
+    output: sycl.Array1,
+    form: Form,
+    initial: number,
+  ) => scanLookingBack(item, tiling, states, initial, (at) => input[at], storeIn(output, form)),
+);
+
+function storeIn(output: sycl.Array1, form: Form): Store {
+  return (at, exclusive, inclusive) => (output[at] = form === 'inclusive' ? inclusive : exclusive);
+}

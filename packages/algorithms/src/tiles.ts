@@ -17,7 +17,9 @@ export interface Tiling {
   readonly arithmetic: Arithmetic;
 }
 
-type Load = (at: number) => number;
+export type Load = (at: number) => number;
+/** Takes what precedes an element, without and with the element. */
+export type Store = (at: number, exclusive: number, inclusive: number) => void;
 
 /** There is at least one group, and a tile holds the totals of all. */
 export function divide(device: sycl.Device, length: number, arithmetic: Arithmetic) {
@@ -101,8 +103,8 @@ export function sumChunk(item: sycl.NdItem, tiling: Tiling, totals: sycl.Array1,
 }
 
 /**
- * Gives `store` what precedes each element of the group's chunk, combined after `initial`, without
- * and with the element. Returns that for the end of the chunk. `totals` is from `sumChunk`.
+ * Gives `store` what precedes each element of the group's chunk, combined after `initial`.
+ * Returns that for the end of the chunk. `totals` is from `sumChunk`.
  */
 export function scanChunk(
   item: sycl.NdItem,
@@ -110,19 +112,35 @@ export function scanChunk(
   totals: sycl.Array1,
   initial: number,
   load: Load,
-  store: (at: number, exclusive: number, inclusive: number) => void,
+  store: Store,
 ): number {
-  const { group, subGroup } = item;
-  const { combine, convert, identity } = operationsOf(tiling.arithmetic);
-  const last = subGroup.localRange() - 1;
+  const { combine, convert } = operationsOf(tiling.arithmetic);
   const ofEarlier = shareOfTile(
     item,
     tiling,
     walkUpTo(item, 0, item.groupId()),
     (at) => totals[at],
   );
-  let carry = combine(convert(initial), sycl.groupReduce(group, ofEarlier, combine));
+  let carry = combine(convert(initial), sycl.groupReduce(item.group, ofEarlier, combine));
+  scanTiles(item, tiling, load, store, (total) => {
+    const before = carry;
+    carry = combine(carry, total);
+    return before;
+  });
+  return carry;
+}
 
+/** The whole group calls `startOf` with each tile's total, and gets what precedes the tile. */
+export function scanTiles(
+  item: sycl.NdItem,
+  tiling: Tiling,
+  load: Load,
+  store: Store,
+  startOf: (total: number) => number,
+): void {
+  const { group, subGroup } = item;
+  const { combine, identity } = operationsOf(tiling.arithmetic);
+  const last = subGroup.localRange() - 1;
   forEachTile(item, tiling, (walk) => {
     const { values, roundTotal } = loadTile(tiling, walk, load);
     const inSubGroup = new tiling.arithmetic.Type(values.length / 4) as Float64Array;
@@ -134,14 +152,14 @@ export function scanChunk(
       total = combine(total, sycl.groupBroadcast(subGroup, through, last));
     }
     const share = subGroup.localId() === last ? total : identity;
-    const prefix = sycl.groupExclusiveScan(group, share, combine, carry);
+    const inTile = sycl.groupExclusiveScan(group, share, combine, identity);
+    const ofTile = sycl.groupBroadcast(group, combine(inTile, total), item.localRange() - 1);
+    const prefix = combine(startOf(ofTile), inTile);
     let running = prefix;
     walk(values.length, (k, at) => {
       const exclusive = (k & 3) === 0 ? combine(prefix, inSubGroup[k >> 2]) : running;
       running = combine(exclusive, values[k]);
       store(at, exclusive, running);
     });
-    carry = sycl.groupBroadcast(group, combine(prefix, total), item.localRange() - 1);
   });
-  return carry;
 }

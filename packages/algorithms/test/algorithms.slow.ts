@@ -33,6 +33,17 @@ describeEachQueue((queue, device) => {
     expect(output[n]).toBe(7);
   });
 
+  testThoroughly('scans bytes of many tiles, after an initial value, with maximum', async () => {
+    const input = randomBits(Int8Array, 30_001).map((value, i) => Math.min(value, (i >> 8) - 90));
+    const output = new Int8Array(input.length);
+    await exclusiveScan(queue(), input, output, { combiner: 'maximum', initial: -80 });
+    let most = -80;
+    expectSame(
+      output,
+      input.map((_, i) => (i === 0 ? most : (most = Math.max(most, input[i - 1])))),
+    );
+  });
+
   test.each(SIZES)('sorts %i floats as a typed array does, keeping their bits', async (n) => {
     const keys = randomBits(Float32Array, n);
     keys.set([0, -0, Infinity, NaN, -Infinity, 0, -0].slice(0, n));

@@ -1,0 +1,33 @@
+// How long a fresh process takes to its first result, with the kernel in the cache.
+import assert from 'node:assert';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import type { Group } from '../group';
+
+const RUNS = 15;
+
+const PROGRAM = `
+  const sycl = require('tsycl');
+  const data = Float32Array.of(1, 2, 3);
+  new sycl.Queue().parallelFor(3, (i) => { data[i] *= 2; }).then(() => console.log(data[2]));`;
+
+export const group: Group = {
+  backends: ['cpu'],
+  async measure() {
+    const [empty, ours] = [medianMilliseconds('', ''), medianMilliseconds(PROGRAM, '6\n')];
+    const name = 'first result, beyond an empty Node process';
+    return [{ name, unit: 'ms', tsycl: ours - empty, target: { atMost: 200 } }];
+  },
+};
+
+/** The first run fills the cache. */
+function medianMilliseconds(program: string, expected: string): number {
+  const env = { ...process.env, TSYCL_DEVICE_SELECTOR: 'cpu' };
+  const options = { cwd: join(__dirname, '../..'), env, encoding: 'utf8' } as const;
+  const times = Array.from({ length: RUNS + 1 }, () => {
+    const start = performance.now();
+    assert.strictEqual(execFileSync(process.execPath, ['--eval', program], options), expected);
+    return performance.now() - start;
+  });
+  return times.slice(1).sort((a, b) => a - b)[RUNS >> 1];
+}
