@@ -15,9 +15,11 @@ const SOURCE = `
 const failure = (result: UrResult, message: RegExp) =>
   expect.objectContaining({ result, message: expect.stringMatching(message) });
 
-describeBackend('opencl', () => {
+describeBackend('opencl', ({ platform: chosen }) => {
   const adapter = createAdapter() as Required<Adapter>;
-  const [platform] = adapter.platformGet({});
+  const platform = adapter
+    .platformGet({})
+    .find((platform) => adapter.platformGetInfo({ platform }).name === chosen.name)!;
   const devices = adapter.deviceGet({ platform });
   const device = devices.at(-1)!;
   const alignment = adapter.deviceGetInfo({ device }).memBaseAddrAlign / 8;

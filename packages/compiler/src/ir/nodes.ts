@@ -42,6 +42,8 @@ export interface Variable {
   readonly input?: Input;
   /** Set on a variable that holds any value of this type, whatever the body assigns to it. */
   storage?: Element;
+  /** Set on the offset of a row of local memory, to which an index adds less than this. */
+  rowLength?: number;
 }
 
 export interface ArrayVariable {

@@ -33,12 +33,17 @@ export function readElement(lowering: Lowering, value: ArrayValue, subscript: Ex
   const { array, extents, strides, subscripts } = value;
   const offset = offsetOf(lowering, value, subscript);
   if (extents.length > 1) {
+    const row = lowering.builder.hold(offset, 'row');
+    const [stride] = strides;
+    const isLastRow = array.space === 'local' && extents.length === 2 && row !== offset;
+    if (isLastRow && row.kind === 'read' && stride.kind === 'constant')
+      row.variable.rowLength = Number(stride.value);
     return {
       ...value,
       extents: extents.slice(1),
       strides: strides.slice(1),
       subscripts: [...subscripts, subscript],
-      offset: lowering.builder.hold(offset, 'row'),
+      offset: row,
     };
   }
   const target = lowering.builder.variable(array.name, sourceTypeOf(array.element));

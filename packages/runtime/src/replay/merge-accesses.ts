@@ -25,5 +25,21 @@ export function mergeAccesses(accesses: readonly (readonly Access[])[]): Access[
       overwritten.get(storage)!.push(access);
     }
   }
-  return [...byStorage.values()].flatMap((ranges) => [...ranges.values()]);
+  return [...byStorage.values()].flatMap((ranges) => joinNeighbours([...ranges.values()]));
+}
+
+/** Each access is tracked at every replay, and a graph often gives each kernel a part of one array. */
+function joinNeighbours(accesses: Access[]): Access[] {
+  const joined: Access[] = [];
+  for (const access of accesses.sort((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    const continues =
+      last?.end === access.start &&
+      last.location === access.location &&
+      last.writes === access.writes &&
+      last.needsContents === access.needsContents;
+    if (continues) joined[joined.length - 1] = { ...last, end: access.end };
+    else joined.push(access);
+  }
+  return joined;
 }

@@ -9,11 +9,13 @@ import type { ArrayVariable, AtomicOperator, Kernel, StatementOf } from '../../i
 import { allCode, contains, forEachStatement } from '../../ir/walk';
 import type { Signature } from '../signature';
 import { bare } from '../writer';
+import { rowLengthsOf } from './rows';
 import { applied, wgslType } from './values';
 
 export class MemoryPrinter {
   /** Functions that the printed accesses call. */
   readonly helpers = new Map<string, string>();
+  readonly rowLengths: ReadonlyMap<ArrayVariable, number>;
   private readonly positions = new Map<ArrayVariable, number>();
   private readonly atomic = new Set<ArrayVariable>();
   /**
@@ -29,6 +31,7 @@ export class MemoryPrinter {
     signature.parameters.forEach((parameter, position) => {
       if (parameter.kind === 'array') this.positions.set(parameter.array, position);
     });
+    this.rowLengths = rowLengthsOf(kernel);
     this.fenced = contains(kernel.body, 'fence');
     forEachStatement(allCode(kernel), (statement) => {
       if (statement.kind === 'atomic') this.atomic.add(statement.array);
@@ -54,10 +57,14 @@ export class MemoryPrinter {
   declaration(array: ArrayVariable): string {
     const space = array.space === 'local' ? 'workgroup' : 'private';
     const type = this.atomic.has(array) ? 'atomic<u32>' : wgslType(array.element.type);
-    return `var<${space}> ${this.signature.nameOf(array)}: array<${type}, ${Math.max(array.length!, 1)}>;`;
+    const rowLength = this.rowLengths.get(array);
+    const shape = rowLength
+      ? `array<${type}, ${rowLength}>, ${array.length! / rowLength}`
+      : `${type}, ${Math.max(array.length!, 1)}`;
+    return `var<${space}> ${this.signature.nameOf(array)}: array<${shape}>;`;
   }
 
-  /** `index` is a u32. */
+  /** `index` is a u32, or for an array with rows a vec2u of the row and the column. */
   load(array: ArrayVariable, index: string): string {
     const { bytes, type } = array.element;
     const k = this.positions.get(array);
@@ -112,7 +119,7 @@ export class MemoryPrinter {
     const { type } = array.element;
     return this.helper(
       `${this.signature.nameOf(array)}_atomic${capitalised(operator)}`,
-      `(index: u32, a: ${type}, expected: ${type}) -> ${type}`,
+      `(index: ${this.rowLengths.has(array) ? 'vec2u' : 'u32'}, a: ${type}, expected: ${type}) -> ${type}`,
       [
         `let cell = &${this.cell(array, 'index')};`,
         ...atomicSteps(operator, array.element),
@@ -123,9 +130,9 @@ export class MemoryPrinter {
 
   private cell(array: ArrayVariable, index: string): string {
     const k = this.positions.get(array);
-    return k === undefined
-      ? `${this.signature.nameOf(array)}[${bare(index)}]`
-      : `memory${k}[${this.wordAt(array, index)}]`;
+    if (k !== undefined) return `memory${k}[${this.wordAt(array, index)}]`;
+    const subscripts = this.rowLengths.has(array) ? `${index}.x][${index}.y` : bare(index);
+    return `${this.signature.nameOf(array)}[${subscripts}]`;
   }
 
   private wordAt(array: ArrayVariable, index: string): string {

@@ -1,4 +1,11 @@
-import type { Expression, Label, Statement, StatementOf, Variable } from '../../ir/nodes';
+import type {
+  ArrayVariable,
+  Expression,
+  Label,
+  Statement,
+  StatementOf,
+  Variable,
+} from '../../ir/nodes';
 import { forEachStatement } from '../../ir/walk';
 import { breaksOutOf } from '../../passes/group-turns';
 import { ownVariables } from '../c-printer';
@@ -7,6 +14,7 @@ import { bare, Writer } from '../writer';
 import { countingUp } from './counting-up';
 import { ExpressionPrinter } from './expressions';
 import type { MemoryPrinter } from './memory';
+import { rowAndColumn } from './rows';
 import { converted, literal, wgslType } from './values';
 
 /** A WGSL `loop` or `switch`. */
@@ -155,7 +163,17 @@ export class StatementPrinter {
     this.out.line(`fail(${this.signature.siteNumber(site)}u, ${fields.join(', ')});`);
   }
 
-  private index({ index }: { index: Expression }): string {
+  private index({ array, index }: { array: ArrayVariable; index: Expression }): string {
+    const length = this.memory.rowLengths.get(array);
+    if (!length) return this.position(index);
+    const parts = rowAndColumn(index);
+    const isSplit = parts?.rowLength === length;
+    const offset = this.position(isSplit ? parts.offset : index);
+    const column = isSplit ? this.position(parts.column) : `${offset} % ${length}u`;
+    return this.expressions.hold(`vec2u(${offset} / ${length}u, ${column})`);
+  }
+
+  private position(index: Expression): string {
     const text = this.text(index);
     // A constant past the end of an array is an error, even behind its bounds check.
     return converted(
