@@ -5,15 +5,11 @@ import { Kind, kindOfValue, Kinds } from './analysis/kinds';
 import { Ranges } from './analysis/ranges';
 import { intervalOfType, MAX_SIZE_BUILT_AHEAD, type ScalarType } from './argument-types';
 import type { CapturePlan } from './capture/plan';
-import { emitC } from './emit/emit-c';
-import { emitCuda } from './emit/emit-cuda';
-import { emitJavaScript } from './emit/emit-javascript';
-import { emitOpenCl } from './emit/emit-opencl';
+import { EMITTERS } from './emit';
 import type { EmitOptions } from './emit/signature';
-import { emitWgsl } from './emit/wgsl/emit-wgsl';
 import { factsOf, type KernelFacts } from './explanation';
 import { imageOf } from './fusion/machine-code';
-import type { Aliasing, Image, ImageFormat, Target } from './image';
+import type { Aliasing, Image, Target } from './image';
 import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
 import { adaptToDevice } from './passes/device-support';
 import { emulatesF64, refuseRealDoubles } from './passes/real-doubles';
@@ -21,14 +17,6 @@ import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
 import { Refusal } from './refusal';
 import { covers, Widening, type Assumption, type Fact } from './widening';
-
-const EMITTERS: Record<ImageFormat, (kernel: Kernel, options: EmitOptions) => Image> = {
-  cuda: emitCuda,
-  opencl: emitOpenCl,
-  wgsl: emitWgsl,
-  c: emitC,
-  javascript: emitJavaScript,
-};
 
 export type Scalar = number | boolean | bigint;
 
@@ -227,7 +215,7 @@ export class Template {
     return imageOf({
       kernel: machine,
       options: { target, aliasing, rangeBounds, fastMath: this.options.fastMath },
-      emit: EMITTERS[target.format],
+      emit: EMITTERS[target.format](),
     });
   }
 }
