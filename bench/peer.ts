@@ -14,7 +14,7 @@ function compilerFor(command: string): Builder {
 /** A native program from bench/peers, built for this machine. */
 export class Peer implements Disposable {
   private readonly directory = mkdtempSync(join(tmpdir(), 'tsycl-bench-'));
-  private program = join(this.directory, 'peer');
+  program = join(this.directory, 'peer');
 
   private constructor() {}
 

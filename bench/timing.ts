@@ -23,5 +23,9 @@ export async function medianSeconds(
     seconds.push((performance.now() - start) / 1000 / launches);
   }
   // The first batch only warms up.
-  return seconds.slice(1).sort((x, y) => x - y)[batches >> 1];
+  return median(seconds.slice(1));
+}
+
+export function median(values: readonly number[]): number {
+  return [...values].sort((x, y) => x - y)[values.length >> 1];
 }

@@ -3,6 +3,7 @@ import assert from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Group } from '../group';
+import { median } from '../timing';
 
 const RUNS = 15;
 
@@ -29,5 +30,5 @@ function medianMilliseconds(program: string, expected: string): number {
     assert.strictEqual(execFileSync(process.execPath, ['--eval', program], options), expected);
     return performance.now() - start;
   });
-  return times.slice(1).sort((a, b) => a - b)[RUNS >> 1];
+  return median(times.slice(1));
 }

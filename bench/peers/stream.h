@@ -1,5 +1,4 @@
-// What the C and CUDA peers of BabelStream share. Each takes the element count, the launches in a
-// batch and the number of batches, and prints the median seconds per launch of each operation.
+// What the native peers share.
 #include "measure.h"
 
 #define SCALAR 0.4f

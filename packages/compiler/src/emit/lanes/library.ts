@@ -36,6 +36,15 @@ const RESULT_TYPES: Partial<Record<Operator, MachineType>> = {
 };
 const BINARY = /^(add|sub|mul|div|rem|floorDiv|pow|min|max|shl|shr|atan2|hypot)$/;
 
+/** It makes a triad 13% faster on a Skylake Xeon, and a copy 20% slower on an EPYC. Only AMD has SSE4a. */
+const PREFETCH = [
+  '#if defined __x86_64__ && !defined __SSE4A__',
+  '#define LANES_PREFETCH __builtin_prefetch',
+  '#else',
+  '#define LANES_PREFETCH(address, forStore)',
+  '#endif',
+];
+
 export type PrintScalar = (operation: Operation, operands: string[]) => string;
 
 /** Defines what `code` uses, for at most `maxLanes` lanes. */
@@ -96,6 +105,7 @@ function foundation(user: string, maxLanes: number, dialect: Dialect): string[] 
       vectorOf(storageType(dialect, element), `u_${element.name}`, ', aligned(1), may_alias'),
     ),
     ...conversionMacros(wide),
+    ...(user.includes('LANES_PREFETCH') ? PREFETCH : []),
     indented(`static inline unsigned lanes_bits(v_bool m) {\n${maskBits(wide)}\nreturn bits;\n}`),
     indented(`static inline bool lanes_any(v_bool m) {\n${ANY_LANE}\n}`),
   ];

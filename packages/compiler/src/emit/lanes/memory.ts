@@ -5,7 +5,7 @@ import { bare } from '../writer';
 import type { LaneExpressions } from './expressions';
 import { ON, PART_OFFSET } from './parts';
 
-/** Far enough ahead to hide the latency of memory. It makes a triad 13% faster on a Skylake Xeon. */
+/** Far enough ahead to hide the latency of memory. */
 const PREFETCH_BYTES = 2048;
 
 type Access = StatementOf<'load' | 'store'>;
@@ -38,7 +38,7 @@ export class LaneMemory {
     const { array, index, kind } = statement;
     if (array.space !== 'global' || this.lanes.of(index) !== 'consecutive') return [];
     const start = this.address(statement, this.values.firstLane(index));
-    return [`__builtin_prefetch(${start} + ${PREFETCH_BYTES}, ${Number(kind === 'store')});`];
+    return [`LANES_PREFETCH(${start} + ${PREFETCH_BYTES}, ${Number(kind === 'store')});`];
   }
 
   /** A private array holds the lanes' copies of each element side by side, and so needs no mask. */
