@@ -3,8 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import * as sycl from 'tsycl';
 import type { Group, Row } from '../group';
+import { median } from '../timing';
 
 const ROUNDS = 3;
+const PLANNING_ROUNDS = 9;
 const PLANNED_STEPS = 21;
 
 /** Each rank is bound to a core of its own, so its cpu device has one thread. */
@@ -68,12 +70,12 @@ function planningMicroseconds(kernel: (typeof PLANNED)['stencil'], ranks: number
     q.parallelFor(2 ** 28, kernel.with(buffers[step % 2], buffers[1 - (step % 2)]));
     return 1000 * (performance.now() - start);
   });
-  return times.sort((a, b) => a - b)[PLANNED_STEPS >> 1];
+  return median(times);
 }
 
 function planning(pattern: string, kernel: (typeof PLANNED)['stencil']): Row[] {
   const sizes = [16, 64, 256, 1024];
-  const rounds = Array.from({ length: ROUNDS }, () =>
+  const rounds = Array.from({ length: PLANNING_ROUNDS }, () =>
     sizes.map((n) => planningMicroseconds(kernel, n)),
   );
   const times = sizes.map((_, k) => Math.min(...rounds.map((round) => round[k])));

@@ -11,7 +11,7 @@ import {
   Scratch,
 } from './operands';
 import { scanLookingBack } from './look-back';
-import { tileCount, tileShape } from './shapes';
+import { lookBackShape, tileCount } from './shapes';
 import { divide, scanChunk, sumChunk, type Store, type Tiling } from './tiles';
 
 export interface ScanOptions<E = number> {
@@ -78,11 +78,10 @@ export function scan(
   initial = arithmetic.identity,
 ): sycl.Event {
   using scratch = new Scratch();
-  const shape = tileShape(queue.device);
-  const tiles = tileCount(input.length, shape);
+  const shape = lookBackShape(queue.device);
+  const tiles = shape ? tileCount(input.length, shape) : 0;
   const isExact = arithmetic.kind === 'wrapping' && typeof arithmetic.combiner === 'string';
-  const suits = shape.groupSize > 1 && tiles > 1 && queue.device.has('atomic64');
-  if (isExact && suits && !isSameMemory(input, output)) {
+  if (shape && tiles > 1 && isExact && !isSameMemory(input, output)) {
     const tiling = { length: input.length, perItem: shape.perItem, tilesPerGroup: 1, arithmetic };
     const states = scratch.take(BigInt64Array, tiles) as unknown as sycl.Array1<bigint>;
     const range = sycl.ndRange(tiles * shape.groupSize, shape.groupSize);

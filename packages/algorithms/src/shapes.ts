@@ -28,6 +28,13 @@ export function tileShape(device: Device): TileShape {
     : { groupSize: 1, perItem: 2048 };
 }
 
+/** For a device that runs items together. Each tile waits for those before it, so few are best. */
+export function lookBackShape(device: Device): TileShape | undefined {
+  return runsItemsTogether(device) && device.has('atomic64')
+    ? { groupSize: 256, perItem: 32 }
+    : undefined;
+}
+
 export function sortShape(device: Device): TileShape {
   if (!runsItemsTogether(device)) return { groupSize: 1, perItem: 2048 };
   return { groupSize: device.info.localMemSize >= 32 * 1024 ? 256 : 128, perItem: 16 };
