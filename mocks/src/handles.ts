@@ -10,24 +10,29 @@ export interface MockHandle<Kind extends HandleKind = HandleKind> {
   native?: NativeHandle;
 }
 
+/** A platform handle, as callbacks and the call log see it. */
 export interface MockPlatform extends MockHandle<'platform'> {
   readonly info: PlatformInfo;
   readonly devices: MockDevice[];
 }
 
+/** A device handle, as callbacks and the call log see it. */
 export interface MockDevice extends MockHandle<'device'> {
   readonly info: DeviceInfo;
 }
 
+/** A context handle, as callbacks and the call log see it. */
 export interface MockContext extends MockHandle<'context'> {
   readonly devices: MockDevice[];
 }
 
+/** A queue handle, whose `device` tells where a command went. */
 export interface MockQueue extends MockHandle<'queue'> {
   readonly device: MockDevice;
   readonly inOrder: boolean;
 }
 
+/** A memory handle, as callbacks and the call log see it. */
 export interface MockMemory extends MockHandle<'memory'> {
   readonly device: MockDevice;
   readonly size: number;
@@ -35,14 +40,17 @@ export interface MockMemory extends MockHandle<'memory'> {
   bytes?: Uint8Array;
 }
 
+/** A program handle, as callbacks and the call log see it. */
 export interface MockProgram extends MockHandle<'program'> {
   readonly source: string;
 }
 
+/** A kernel handle, whose `name` tells launches apart. */
 export interface MockKernel extends MockHandle<'kernel'> {
   readonly name: string;
 }
 
+/** An event handle. With manual events, pass it to `complete`. */
 export interface MockEvent extends MockHandle<'event'> {
   /** The entry point that enqueued its command. */
   readonly command: string;

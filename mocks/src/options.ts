@@ -9,11 +9,13 @@ export interface MockDeviceOptions extends Partial<Omit<DeviceInfo, 'aspects'>> 
   aspects?: readonly Aspect[] | Partial<Record<Aspect, boolean>>;
 }
 
+/** Describes one of the mock's platforms and its devices. */
 export interface MockPlatformOptions extends Partial<PlatformInfo> {
   /** A description of each device, or how many default ones there are. */
   devices?: number | readonly MockDeviceOptions[];
 }
 
+/** The devices that the mock offers, and how it runs their commands. */
 export interface MockOptions {
   platforms?: readonly MockPlatformOptions[];
   /** Short for one platform with these devices. */

@@ -10,6 +10,7 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 /** The longest delay that a timer can hold. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
+/** How `runForked` starts the child, and how long it may run. */
 export interface ForkOptions {
   args?: readonly string[];
   /** Added to this process's environment. A key set to undefined is removed. */
@@ -21,6 +22,7 @@ export interface ForkOptions {
   loader?: 'tsx' | 'ts-node';
 }
 
+/** How the child of `runForked` ended, and what it printed. */
 export interface ForkResult {
   /** Null if a signal ended the child. */
   exitCode: number | null;

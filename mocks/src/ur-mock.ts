@@ -14,6 +14,7 @@ import type { MockEvent, MockHandles } from './handles';
 import { toDeviceImages, type MockImage } from './images';
 import { checkKeys, isCount, type MockOptions } from './options';
 
+/** The name of an entry point that the mock logs and takes callbacks for. */
 export type MockEntryPoint = Exclude<keyof MockAdapter, 'backend'>;
 
 type Output<Name extends MockEntryPoint> = ReturnType<MockAdapter[Name]>;
@@ -36,6 +37,7 @@ export type Call = {
   [Name in MockEntryPoint]: { name: Name; params: CallParams<Name>; error?: unknown };
 }[MockEntryPoint];
 
+/** Which calls `injectFailure` fails, and with what result. */
 export interface InjectionOptions {
   /** The default is `ERROR_OUT_OF_RESOURCES`. */
   result?: UrResult;

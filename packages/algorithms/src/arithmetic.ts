@@ -16,6 +16,7 @@ const OPERATORS = {
   bitXor: (a, b) => a ^ b,
 } satisfies Record<string, Combine>;
 
+/** The built-in combiners that a scan takes. */
 export type ScanOperator = keyof typeof OPERATORS;
 
 const WRAPPING_OPERATORS: Record<ScanOperator, Combine> = {

@@ -10,11 +10,13 @@ interface CombinerOptions<E> {
   identity?: E;
 }
 
+/** How a reduction combines values, and in which type. */
 export interface ReduceOptions<E = number> extends CombinerOptions<E> {
   /** The typed array class in whose elements the values are combined. */
   type?: TypedArrayConstructor;
 }
 
+/** Leaves the result in an array, so that nothing waits for the host. */
 export interface ReduceIntoOptions<E = number> extends CombinerOptions<E> {
   /** An array of one element. It takes the result, so that later commands need not wait for the host. */
   into: sycl.Array1<E>;

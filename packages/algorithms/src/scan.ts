@@ -14,6 +14,7 @@ import { scanLookingBack } from './look-back';
 import { lookBackShape, tileCount } from './shapes';
 import { divide, scanChunk, sumChunk, type Store, type Tiling } from './tiles';
 
+/** How a scan combines elements, and what comes before the first. */
 export interface ScanOptions<E = number> {
   /** By default `'plus'`. A function must be associative, and gets the earlier value first. */
   combiner?: ScanOperator | ((earlier: E, later: E) => E);

@@ -50,6 +50,7 @@ interface Runner {
   };
 }
 
+/** How `conformance` treats an adapter that has no device. */
 export interface ConformanceOptions {
   /** Fail, in place of skipping, if the adapter has no device. */
   required?: boolean;

@@ -3,6 +3,7 @@ import { checkOptions, commandsOf, distributeWith, ensure, show } from '@tsycl/s
 import { Splitter } from './splitter';
 import { Team, type Counters, type Network } from './team';
 
+/** The devices that share each range, and how large a share each takes. */
 export interface DistributedQueueOptions extends Pick<
   QueueOptions,
   'inOrder' | 'asyncHandler' | 'precision'

@@ -5,6 +5,7 @@ import { Team, type Counters } from './team';
 
 const MAX_RANKS = 2 ** 20;
 
+/** The job that a `DryRunQueue` plans for. */
 export interface DryRunOptions {
   /** Each has one device. */
   ranks: number;

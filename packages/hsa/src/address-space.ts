@@ -13,6 +13,7 @@ import { check, Status } from './status';
 const FIRST_ADDRESS = 0x7f00_0000_0000_0000n;
 const GAP = 2n ** 20n;
 
+/** Pool memory, USM, or a view of either: all that has an address. */
 export type Memory = DeviceMemory | TypedArray;
 
 /** @internal */

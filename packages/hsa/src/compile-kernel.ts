@@ -7,6 +7,7 @@ import type { DispatchArguments } from './dispatch-arguments';
 import type { FieldDeclaration, KernelSymbol } from './kernargs';
 import { addKernelObject, type KernelCode } from './kernel-objects';
 
+/** The index space and precision that `compileKernel` fixes. */
 export interface CompileOptions {
   /** With 0, the default, it is a single task. With 1 it takes a number, and otherwise a tuple. */
   dimensions?: 0 | 1 | 2 | 3;

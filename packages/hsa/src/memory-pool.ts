@@ -13,6 +13,7 @@ export enum PoolFlag {
   COARSE_GRAINED = 4,
 }
 
+/** Whether an agent can use a pool's memory, and whether it needs `allowAccess`. */
 export enum PoolAccess {
   NEVER_ALLOWED = 0,
   ALLOWED_BY_DEFAULT = 1,

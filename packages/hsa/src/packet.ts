@@ -4,8 +4,10 @@ import { checkArgument, checkOptions, fitted } from './arguments';
 import { Signal } from './signal';
 import { check, hex, Status } from './status';
 
+/** The size of every AQL packet, and so of a slot in the ring. */
 export const PACKET_BYTES = 64;
 
+/** The values of `hsa_packet_type_t`. */
 export enum PacketType {
   VENDOR_SPECIFIC = 0,
   INVALID = 1,
@@ -15,6 +17,7 @@ export enum PacketType {
   BARRIER_OR = 5,
 }
 
+/** Whose memory accesses a packet's acquire or release fence orders. */
 export type FenceScope = 'none' | 'agent' | 'system';
 
 /** By their values in a header. */
@@ -40,6 +43,7 @@ const RESERVED_IN_BARRIER = [2, 4, 6, 48, 50, 52, 54];
 
 const MAX_DEPENDENCIES = 5;
 
+/** The barrier bit and the fences of a packet's header. */
 export interface HeaderOptions {
   /** The packet starts only once all earlier ones of its queue have completed. */
   barrier?: boolean;
@@ -52,6 +56,7 @@ export interface HeaderOptions {
 /** A signal or its handle. The handle 0n means none. */
 export type SignalOrHandle = Signal | bigint;
 
+/** What every type of packet has. */
 export interface PacketOptions extends HeaderOptions {
   /** Decremented once the packet has completed. */
   completionSignal?: SignalOrHandle;
@@ -60,6 +65,7 @@ export interface PacketOptions extends HeaderOptions {
 /** In work-items: x, or x and y, or x, y and z. */
 export type Extent = number | readonly number[];
 
+/** The contents of a kernel dispatch packet. Sizes count work-items, x first. */
 export interface KernelDispatchFields extends PacketOptions {
   kernelObject: bigint;
   kernargAddress?: bigint;
@@ -69,6 +75,7 @@ export interface KernelDispatchFields extends PacketOptions {
   groupSegmentSize?: number;
 }
 
+/** The contents of a barrier-AND or barrier-OR packet. */
 export interface BarrierFields extends PacketOptions {
   /** At most five. */
   dependencies?: readonly SignalOrHandle[];

@@ -24,6 +24,7 @@ import { blockUntil, driveQueues, until, type WaitOptions } from './waiting';
 /** Each slot has this much room for the `args` of `dispatch`, which are read before it is reused. */
 export const KERNARG_BYTES_PER_SLOT = 512;
 
+/** Whether many threads may write packets, or only one. */
 export type QueueType = 'multi' | 'single';
 
 /** What `queue.share()` gives, for `workerData` or `postMessage`. */
@@ -42,6 +43,7 @@ export interface SharedQueue {
   readonly kernargsAddress: bigint;
 }
 
+/** What `dispatch` needs beyond the symbol. Give `args` or `kernargAddress`. */
 export interface LaunchParameters {
   /** In work-items, as in a packet, and not in groups. */
   grid: Extent;

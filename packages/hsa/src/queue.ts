@@ -19,6 +19,7 @@ import { shared } from './shared-state';
 import { Signal } from './signal';
 import { hex, HsaError, Status } from './status';
 
+/** The ring's size and type, and who hears that the queue has stopped. */
 export interface QueueOptions {
   /** In packets: a power of two, which is raised to the agent's `queueMinSize`. */
   size?: number;

@@ -8,6 +8,7 @@ import { blockUntil, driveQueues, until, type WaitOptions } from './waiting';
 /** A BigInt, or a number that is a safe integer. */
 export type SignalValue = bigint | number;
 
+/** How a wait compares the signal's value with the given one. */
 export type Condition = 'eq' | 'ne' | 'lt' | 'gte';
 
 const CONDITIONS: Record<Condition, (value: bigint, other: bigint) => boolean> = {

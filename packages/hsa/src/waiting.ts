@@ -11,6 +11,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const PAUSE_SHARE = 1 / 16;
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [0.05, 1];
 
+/** How long a wait may last, and whether it sleeps or spins. */
 export interface WaitOptions {
   /** By default there is no limit. */
   timeoutMs?: number;

@@ -12,8 +12,10 @@ export type { Data, World } from './world';
 const launcher = findLauncher();
 const job = launcher ? new MpiJob(launcher) : startAlone();
 
+/** This process's place in the job, and its messages. Without `mpirun` it is one rank. */
 export const world = new World(job);
 
+/** Which devices each rank brings, and how the job's devices share a range. */
 export interface QueueOptions extends Omit<DistributedQueueOptions, 'devices'> {
   /** This rank's, as many on every rank. By default one, picked by the local rank. */
   devices?: readonly Device[];

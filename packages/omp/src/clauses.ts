@@ -25,9 +25,13 @@ export interface Placement {
 
 type Lists<T extends MapType> = { [Type in T]?: readonly TypedArray[] };
 
+/** The clauses of a `target` or `target data` region. */
 export type MapClauses = Lists<'to' | 'from' | 'tofrom' | 'alloc'> & Modifiers & Placement;
+/** The clauses of `target enter data`. */
 export type EnterClauses = Lists<'to' | 'alloc'> & Modifiers & Placement;
+/** The clauses of `target exit data`. */
 export type ExitClauses = Lists<'from' | 'release' | 'delete'> & Modifiers & Placement;
+/** The clauses of `target update`. */
 export type UpdateClauses = Lists<'to' | 'from'> & Pick<Modifiers, 'present'> & Placement;
 
 export const STRUCTURED: readonly MapType[] = ['to', 'from', 'tofrom', 'alloc'];

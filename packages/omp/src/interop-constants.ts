@@ -34,6 +34,7 @@ export const FOREIGN_RUNTIMES = Object.freeze({
   hsa: 7,
 });
 
+/** The name of a runtime that `preferType` can ask for. */
 export type ForeignRuntime = keyof typeof FOREIGN_RUNTIMES;
 
 /** OpenMP's numbers and names for vendors, and how their devices spell them. */

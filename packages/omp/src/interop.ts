@@ -11,6 +11,7 @@ import {
   type ForeignRuntime,
 } from './interop-constants';
 
+/** The `init` and `device` clauses of an `interop` construct. */
 export interface InteropOptions {
   /** Asks for the handles of the device. */
   target?: boolean;

@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'kernel_not_supported'
   | 'backend_mismatch';
 
+/** Every error of tsycl. Its `code` is SYCL's `errc`. */
 export class SyclError extends Error {
   override name = 'SyclError';
 

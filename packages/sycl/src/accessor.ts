@@ -5,8 +5,10 @@ import { checkOptions, ensure, show } from './checks';
 import type { RangeMapper } from './distribution';
 import { toSizes, type Dimensions, type Range } from './range';
 
+/** What a command may do through an accessor. It decides ordering and transfers. */
 export type AccessMode = 'read' | 'write' | 'readWrite';
 
+/** Narrows an accessor, so that less is ordered and moved. */
 export interface AccessOptions<D extends Dimensions = Dimensions> {
   /** Where subscript 0 is. */
   offset?: Range<D>;

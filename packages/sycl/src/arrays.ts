@@ -8,11 +8,13 @@ export interface Array1<E = number> extends Iterable<E> {
   [index: number]: E;
 }
 
+/** Any array of two dimensions, indexed as `a[row][column]`. */
 export interface Array2<E = number> extends Iterable<Array1<E>> {
   readonly length: number;
   readonly [index: number]: Array1<E>;
 }
 
+/** Any array of three dimensions, of which the last is contiguous. */
 export interface Array3<E = number> extends Iterable<Array2<E>> {
   readonly length: number;
   readonly [index: number]: Array2<E>;

@@ -34,6 +34,7 @@ import { Handler } from './handler';
 import { copyPlan, writeBackPlans } from './memory-operands';
 import { toSizes, type Dimensions, type DimensionsOf, type Range } from './range';
 
+/** The shape of a buffer that is made from an array, and whether it writes back. */
 export interface BufferOptions<R extends Range = Range> {
   /** The shape of the data. By default it has one dimension. */
   range?: R;

@@ -6,6 +6,7 @@ import { ExecutableGraph } from './executable-graph';
 import { Queue } from './queue';
 import { Recording } from './recording';
 
+/** How `CommandGraph.finalize` may optimise the recorded commands. */
 export interface FinalizeOptions {
   /** With false, neighbouring element-wise kernels are not made into one. */
   fusion?: boolean;

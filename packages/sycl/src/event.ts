@@ -3,6 +3,7 @@ import { settleNow, State, type Command } from '@tsycl/runtime';
 import type { EventProfile } from '@tsycl/ur';
 import { ensure, show } from './checks';
 
+/** How far a command has come. `complete` and `error` are final. */
 export type EventStatus = 'submitted' | 'running' | 'complete' | 'error';
 
 interface Notifications {

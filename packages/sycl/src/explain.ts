@@ -7,6 +7,7 @@ import { Kernel, KernelCall } from './kernel';
 import { indexSpaceOf, type IdOf, type NdRange, type Range } from './range';
 import { Reduction } from './reduction';
 
+/** The launch that `explain` assumes, since it decides the generated code. */
 export interface ExplainOptions<R = Range | NdRange> {
   /** By default one item, or a single task if the kernel has no parameters. */
   range?: R;

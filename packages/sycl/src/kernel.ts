@@ -6,6 +6,7 @@ import { toSizes, type Range } from './range';
 import type { Reducer } from './reduction';
 import { toSignature, type ArgumentDeclaration } from './signature';
 
+/** How a named kernel is identified and compiled. */
 export interface KernelOptions {
   /** Names the kernel in generated code and profilers. By default, the function's name. */
   name?: string;

@@ -24,6 +24,7 @@ import type { Recording } from './recording';
 import type { Reduction } from './reduction';
 import { RepeatedLaunches } from './repeated-launches';
 
+/** Where a queue runs its commands, in what order, and who hears of failures. */
 export interface QueueOptions {
   /** By default, the fastest one that the configuration selects. */
   device?: Device;

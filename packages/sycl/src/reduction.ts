@@ -14,6 +14,7 @@ export interface Reducer<E = number> {
   combine(value: E): void;
 }
 
+/** What a reduction starts from. */
 export interface ReductionOptions<E = number> {
   /** Start from the identity. Otherwise the variable's earlier value takes part. */
   initializeToIdentity?: boolean;

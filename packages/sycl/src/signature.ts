@@ -5,6 +5,7 @@ import { VALUE_SIZES, type ValueType } from '@tsycl/ur';
 import { elementOfType, ensure, show } from './checks';
 import { toSizes, type Dimensions, type Range } from './range';
 
+/** The machine type of a kernel's scalar argument. The 64-bit integers are BigInts. */
 export type ScalarType = ValueType;
 
 /** A scalar, an array of one dimension or of several, or a local accessor. */

@@ -14,8 +14,10 @@ export const VALUE_SIZES = {
   f64: 8,
 } as const;
 
+/** The machine types of a scalar argument. */
 export type ValueType = keyof typeof VALUE_SIZES;
 
+/** Passes global memory to a kernel. */
 export interface MemoryArgument<H extends Handles = Handles> {
   kind: 'memory';
   memory: H['memory'];
@@ -25,6 +27,7 @@ export interface MemoryArgument<H extends Handles = Handles> {
   size?: number;
 }
 
+/** Passes a scalar to a kernel by value. */
 export interface ValueArgument {
   kind: 'value';
   type: ValueType;
@@ -38,6 +41,7 @@ export interface LocalArgument {
   value: number;
 }
 
+/** One argument of a launch, in the order of the kernel's parameters. */
 export type KernelArgument<H extends Handles = Handles> =
   MemoryArgument<H> | ValueArgument | LocalArgument;
 

@@ -30,6 +30,7 @@ export type Aspect = (typeof ASPECTS)[number];
 /** The language of the source that a device builds. docs/adapters.md gives each one's calling convention. */
 export type ImageFormat = 'cuda' | 'opencl' | 'wgsl' | 'c' | 'javascript';
 
+/** How a driver describes itself. */
 export interface PlatformInfo {
   readonly name: string;
   readonly vendor: string;
@@ -38,6 +39,7 @@ export interface PlatformInfo {
   readonly native?: { readonly api: 'cuda_driver' | 'opencl'; readonly handle?: bigint };
 }
 
+/** A device's fixed properties and limits. Memory sizes are in bytes. */
 export interface DeviceInfo {
   readonly name: string;
   readonly vendor: string;
@@ -66,6 +68,7 @@ export interface DeviceInfo {
   readonly architecture?: string;
 }
 
+/** How far the driver has come with a command. */
 export type EventStatus = 'submitted' | 'complete';
 
 /** Nanoseconds on a clock that all queues of one device share. */
@@ -98,6 +101,7 @@ export interface ParameterInfo {
   readonly readOnly?: boolean;
 }
 
+/** What the driver can tell of a kernel's signature. */
 export interface KernelInfo {
   readonly name?: string;
   readonly parameters?: readonly ParameterInfo[];
@@ -107,6 +111,7 @@ export interface KernelInfo {
   readonly offsetAlignment?: number;
 }
 
+/** What a built kernel uses of one device, and the work-groups that it allows. */
 export interface KernelGroupInfo {
   /** In bytes, for each work-item. */
   readonly privateMemSize: number;

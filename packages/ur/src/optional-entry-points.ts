@@ -140,4 +140,5 @@ export interface OptionalEntryPoints<H extends Handles = Handles> {
   }): H['kernel'];
 }
 
+/** The name of an entry point that an adapter may leave out. */
 export type OptionalEntryPoint = keyof OptionalEntryPoints;

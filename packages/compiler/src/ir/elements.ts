@@ -11,6 +11,7 @@ export type NumberArray =
   | Float32Array
   | Float64Array;
 
+/** The arrays that a kernel can index and a buffer can hold. */
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 
 export interface TypedArrayConstructor<T extends TypedArray = TypedArray> {

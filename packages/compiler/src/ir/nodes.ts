@@ -263,4 +263,5 @@ export interface Kernel {
   readonly declarations: readonly Declaration[];
 }
 
+/** The type in which a kernel does its real arithmetic. */
 export type Precision = 'f32' | 'f64';

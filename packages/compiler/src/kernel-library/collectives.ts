@@ -52,10 +52,12 @@ export function groupBroadcast<T>(_group: ItemGroup, _value: T, _source = 0): T 
   return onlyInKernels('groupBroadcast');
 }
 
+/** Whether the condition holds in some item of the group. All must reach the call. */
 export function groupAny(_group: ItemGroup, _condition: unknown): boolean {
   return onlyInKernels('groupAny');
 }
 
+/** Whether the condition holds in every item of the group. All must reach the call. */
 export function groupAll(_group: ItemGroup, _condition: unknown): boolean {
   return onlyInKernels('groupAll');
 }

@@ -23,6 +23,7 @@ export interface ElementType<T> {
   view<Data extends { readonly length: number }>(data: Data): ElementArray<T, Data>;
 }
 
+/** An element type with C's layout, as `struct` makes it. */
 export interface StructType<T> extends ElementType<T> {
   /** In bytes. */
   readonly offsets: { readonly [Key in keyof T]: number };

@@ -1,28 +1,34 @@
 // Ordinary code, which kernels inline. Which fields a vector has is known before the launch.
 
+/** Any object with these fields serves the `vec` functions, a struct included. */
 export interface Vec2 {
   x: number;
   y: number;
 }
 
+/** A vector of three components, which `vec.cross` needs. */
 export interface Vec3 extends Vec2 {
   z: number;
 }
 
+/** A vector of four components. */
 export interface Vec4 extends Vec3 {
   w: number;
 }
 
 type AnyVector = Vec2 & Partial<Vec4>;
 
+/** Makes a plain `{ x, y }`, in a kernel or on the host. */
 export function vec2(x: number, y: number): Vec2 {
   return { x, y };
 }
 
+/** Makes a plain `{ x, y, z }`, in a kernel or on the host. */
 export function vec3(x: number, y: number, z: number): Vec3 {
   return { x, y, z };
 }
 
+/** Makes a plain `{ x, y, z, w }`, in a kernel or on the host. */
 export function vec4(x: number, y: number, z: number, w: number): Vec4 {
   return { x, y, z, w };
 }

@@ -21,6 +21,7 @@ const OPERATORS = {
   logicalOr: { operator: 'or', native: undefined, identity: 0 },
 } satisfies Record<string, { operator: Operator; native?: string; identity: number }>;
 
+/** The built-in combiners, named after SYCL's function objects. */
 export type ReductionOperator = keyof typeof OPERATORS;
 export const REDUCTION_OPERATORS = Object.keys(OPERATORS) as readonly ReductionOperator[];
 

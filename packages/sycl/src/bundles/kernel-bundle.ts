@@ -8,6 +8,7 @@ import { Constants } from '../specialization-constant';
 import { BuiltKernel, notBuiltYet } from './built-kernel';
 import type { Contents } from './contents';
 
+/** How far a bundle is built. Only an executable one can launch its kernels. */
 export type BundleState = 'input' | 'object' | 'executable';
 
 /** Kernels for some of a context's devices, at one stage of being built. */

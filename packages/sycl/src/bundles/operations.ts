@@ -20,8 +20,10 @@ import { KernelBundle, type BundleState } from './kernel-bundle';
 const STATES = ['input', 'object', 'executable'];
 const LANGUAGES = ['opencl', 'cuda', 'wgsl'] as const;
 
+/** A language of foreign kernels. Each builds only on the backend that speaks it. */
 export type SourceLanguage = (typeof LANGUAGES)[number];
 
+/** Limits `getKernelBundle` to some devices or kernels. */
 export interface BundleOptions {
   /** By default, all of the context's. */
   devices?: readonly Device[];
@@ -29,6 +31,7 @@ export interface BundleOptions {
   kernelIds?: readonly KernelId[];
 }
 
+/** The devices and compiler flags for `compile`, `link` and `build`. */
 export interface BuildOptions {
   /** By default, all of the bundle's. */
   devices?: readonly Device[];
@@ -112,6 +115,7 @@ export function loadKernelBundle(
   return new KernelBundle(context, devices, 'executable', { ...NOTHING, modules });
 }
 
+/** Turns an input bundle into an object bundle for `link`. A failure throws `build`. */
 export function compile(
   input: KernelBundle<'input'>,
   options: BuildOptions = {},
