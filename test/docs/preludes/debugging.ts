@@ -1,0 +1,3 @@
+import * as sycl from 'tsycl';
+
+export { sycl };
