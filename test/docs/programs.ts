@@ -14,7 +14,10 @@ export interface Program extends Block {
 
 const IMPORT = /^import [^;]*;/gm;
 
-/** The block has a scope of its own, so it may declare a name that the prelude has. */
+/**
+ * The block has a scope of its own, so it may declare a name that the prelude has. To share an import
+ * with a block, a prelude repeats the statement exactly.
+ */
 function afterPrelude(prelude: string, code: string) {
   const imports = (code.match(IMPORT) ?? []).filter((line) => !prelude.includes(line));
   const body = code.replace(IMPORT, (statement) => statement.replace(/.+/g, ''));

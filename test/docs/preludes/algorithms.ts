@@ -1,7 +1,8 @@
 import * as sycl from 'tsycl';
-import * as algorithms from 'tsycl/algorithms';
+import { copyIf, reduce, sort } from 'tsycl/algorithms';
+import { exclusiveScan, histogram, transformReduce } from 'tsycl/algorithms';
 
-export const { exclusiveScan, histogram, reduce, transformReduce } = algorithms;
+export { copyIf, exclusiveScan, histogram, reduce, sort, transformReduce };
 export const q = new sycl.Queue();
 export const readings = Float32Array.of(3, -1, 2, 7);
 export const [a, b, errors, valid] = [0, 1, 2, 3].map(() => readings.slice());
