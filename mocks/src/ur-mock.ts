@@ -111,6 +111,7 @@ export class UrMock implements Disposable {
     this.#injections = [];
   }
 
+  /** The image stands in for the named kernels that it lists, which are then not compiled. */
   registerImage(image: MockImage): this {
     for (const each of toDeviceImages(image)) this.#dummy.images.set(each.entry, each);
     return this;

@@ -33,6 +33,7 @@ export class Event implements PromiseLike<void> {
     return state === State.Waiting ? 'submitted' : 'running';
   }
 
+  /** Resolves once the command is done, and rejects with its failure. So does `await event`. */
   wait(): Promise<void> {
     return this.#command.outcome();
   }

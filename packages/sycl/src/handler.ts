@@ -86,6 +86,7 @@ export class Handler {
     }
   }
 
+  /** Memory that the items of a work-group share, for an ND-range. It starts uninitialised. */
   localAccessor<T extends TypedArray, R extends Range>(
     type: TypedArrayConstructor<T>,
     range: R,
@@ -189,6 +190,7 @@ export class Handler {
     });
   }
 
+  /** Stores the value in every element, converted as a typed array converts it. */
   fill(target: Memory, value: number | bigint): void {
     refuseExtraArguments('fill', arguments.length, 2);
     this.#setCommand((after, queue) => {

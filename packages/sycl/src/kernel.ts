@@ -10,6 +10,7 @@ import { toSignature, type ArgumentDeclaration } from './signature';
 export interface KernelOptions {
   /** Names the kernel in generated code and profilers. By default, the function's name. */
   name?: string;
+  /** The type of real arithmetic, in place of the one that follows the data. */
   precision?: Precision;
   /** With false, an index out of bounds corrupts memory in place of being a fault. */
   boundsChecks?: boolean;

@@ -161,6 +161,7 @@ export class Queue implements AsyncDisposable {
     return this.submit((handler) => handler.copy(source, target));
   }
 
+  /** A command group with only `handler.fill`. */
   fill(target: Memory, value: number | bigint): Event {
     refuseExtraArguments('fill', arguments.length, 2);
     return this.submit((handler) => handler.fill(target, value));

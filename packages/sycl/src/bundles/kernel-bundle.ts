@@ -75,6 +75,7 @@ export class KernelBundle<State extends BundleState = BundleState> {
     return kernel;
   }
 
+  /** Fixes the value for all that is built from this bundle afterwards. */
   setSpecializationConstant<T extends Scalar>(
     this: KernelBundle<'input'>,
     constant: SpecializationConstant<T>,
