@@ -18,11 +18,11 @@ export type DimensionsOf<R> = R extends Range<3> ? 3 : R extends Range<2> ? 2 : 
 /** What a kernel is told of its work-group. A one-dimensional kernel may omit `dimension`. */
 export interface Group {
   groupId(dimension?: number): number;
-  /** How many work-groups there are along the dimension, which is 0 by default. */
+  /** How many work-groups there are along the dimension, which a 1-D kernel may omit. */
   groupRange(dimension?: number): number;
   groupLinearId(): number;
   localId(dimension?: number): number;
-  /** The work-group's size along the dimension, which is 0 by default. */
+  /** The work-group's size along the dimension, which a 1-D kernel may omit. */
   localRange(dimension?: number): number;
   /** The item's place in its work-group, with the last dimension varying fastest. */
   localLinearId(): number;
@@ -35,7 +35,7 @@ export interface Group {
 export interface NdItem extends Group {
   readonly group: Group;
   readonly subGroup: SubGroup;
-  /** The item's index in the whole range along the dimension, which is 0 by default. */
+  /** The item's index in the whole range along the dimension, which a 1-D kernel may omit. */
   globalId(dimension?: number): number;
   globalRange(dimension?: number): number;
   /** The item's place in the whole range, with the last dimension varying fastest. */

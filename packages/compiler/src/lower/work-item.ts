@@ -32,8 +32,8 @@ export function ndItem(
   );
 
   const perDimension = (values: readonly Expression[]) => (args: readonly Value[]) => {
-    const omitted = args.length === 0 && values.length === 1;
-    const dimension = omitted ? 0 : knownNumber(lowering, toScalar(lowering, args[0] ?? UNDEFINED));
+    const fallback = values.length === 1 ? 0 : undefined;
+    const dimension = args[0] ? knownNumber(lowering, toScalar(lowering, args[0])) : fallback;
     if (dimension !== undefined && values[dimension]) return scalar(values[dimension]);
     return lowering.refuse(
       `This needs a fixed dimension below ${values.length}.`,
