@@ -56,7 +56,7 @@ export class Expressions {
       [1, 'integer negation, abs', () => `${random.pick(['', 'Math.abs'])}(-${same()})`],
       [1, 'sign, clz32', () => (bits > 4 ? `Math.clz32(${any()})` : `Math.sign(${inner.integer()})`)],
       [2, 'integer min, max', () => `Math.${random.pick(['min', 'max'])}(${same()}, ${same()})`],
-      [1, 'clamp', () => `Math.min(Math.max(${inner.integer()}, ${literal(-mask)}), ${mask})`],
+      [1, 'clamp', () => `Math.min(Math.max(${inner.integer()}, ${literal(0 - mask)}), ${mask})`],
       [2, '& mask', () => `(${any()} & ${mask})`],
       [2, 'right shift', () => `(${any()} ${random.pick(['>>', '>>>'])} ${shift()})`],
       [bits > 1 && 2, '& | ^ of bounded', () => `(${inner.integer(bits - 1)} ${random.pick(['&', '|', '^'])} ${inner.integer(bits - 1)})`],

@@ -21,7 +21,7 @@ export function braces(head: string, body: readonly string[], tail = ''): string
 /** Declares a function, which may use and change whatever is in `outer`. */
 export function helper(context: Context, outer: Scope): string[] {
   const { random } = context;
-  const name = context.name('f');
+  const name = context.name('helper');
   const returns = random.pick<Helper['returns']>([
     anyType(context),
     anyType(context),
