@@ -2,6 +2,7 @@ import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import { MessageChannel, receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import { keepingSignalHandlers, UrError, UrResult } from '@tsycl/ur';
+import type { Activity } from './activity';
 import { dawnThread } from './dawn-thread';
 import type { Command, DeviceFacts, Greeting, Outcome } from './protocol';
 
@@ -39,6 +40,7 @@ let opened: Connection | undefined;
 export class Connection {
   readonly facts: DeviceFacts;
   private readonly port: MessagePort;
+  private activity!: Activity;
   private readonly replies = new Int32Array(new SharedArrayBuffer(4));
   private readonly pending = new Map<number, WebGpuEvent>();
   private readonly watched = new Set<WebGpuEvent>();
@@ -58,7 +60,9 @@ export class Connection {
     this.port = port1;
     const greeting: Greeting = { port: port2, replies: this.replies };
     this.facts = keepingSignalHandlers(() => {
-      dawnThread().postMessage(greeting, [port2]);
+      const { worker, activity } = dawnThread();
+      this.activity = activity;
+      worker.postMessage(greeting, [port2]);
       return this.wait(this.enqueue({ op: 'describe' }), START_TIMEOUT_MS).facts!;
     });
   }
@@ -124,6 +128,7 @@ export class Connection {
     this.unsent = [];
     this.lastSent = performance.now();
     const moved = commands.flatMap((each) => (each.op === 'write' ? each.bytes.buffer : []));
+    this.activity.begin();
     this.port.postMessage(commands, moved);
   }
 

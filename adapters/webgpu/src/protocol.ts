@@ -3,6 +3,12 @@ import type { MessagePort } from 'node:worker_threads';
 import type { DeviceInfo, EventProfile, Size3, UrResult, ValueArgument } from '@tsycl/ur';
 import type { KernelDefinition } from './reflection';
 
+export interface ThreadData {
+  readonly addonPath: string;
+  /** The counter of an `Activity`. */
+  readonly activity: Int32Array;
+}
+
 /** The first message of a connection. `replies` counts what has been sent back on `port`. */
 export interface Greeting {
   readonly port: MessagePort;

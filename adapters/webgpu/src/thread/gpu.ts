@@ -1,5 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { UrError, UrResult, type Aspect } from '@tsycl/ur';
+import type { Activity } from '../activity';
 import type { DeviceFacts, Failure } from '../protocol';
 import { withoutStderr } from './stderr';
 
@@ -52,6 +53,7 @@ export class Gpu {
     readonly instance: GPU,
     info: GPUAdapterInfo,
     readonly device: GPUDevice,
+    readonly activity: Activity,
   ) {
     this.facts = factsOf(info, device);
     this.maxBindings = device.limits.maxStorageBuffersPerShaderStage;
@@ -73,7 +75,9 @@ export class Gpu {
       const error = await this.device.popErrorScope();
       return error ? { result, message: `Dawn reports: ${error.message.trim()}` } : undefined;
     });
-    const failures = await Promise.all(scopes.map((scope) => scope.catch(failureOf)));
+    const failures = await this.activity.during(
+      Promise.all(scopes.map((scope) => scope.catch(failureOf))),
+    );
     return this.loss ?? failures.find(Boolean);
   }
 
@@ -90,7 +94,7 @@ export class Gpu {
   }
 }
 
-export async function openGpu(addonPath: string): Promise<Gpu> {
+export async function openGpu(addonPath: string, activity: Activity): Promise<Gpu> {
   const { create } = require(addonPath) as { create(flags: string[]): GPU };
   const [[instance, request], printed] = withoutStderr(() => {
     const instance = create(DAWN_FLAGS);
@@ -108,7 +112,7 @@ export async function openGpu(addonPath: string): Promise<Gpu> {
     requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
     requiredLimits: Object.fromEntries(LIMITS.map((name) => [name, adapter.limits[name]])),
   });
-  return new Gpu(instance, adapter.info, device);
+  return new Gpu(instance, adapter.info, device, activity);
 }
 
 export function failureOf(error: unknown): Failure {

@@ -1,10 +1,13 @@
 /** The thread that runs Dawn. It opens one device, and serves each connection that greets it. */
 import { parentPort, workerData } from 'node:worker_threads';
-import type { Command, Greeting, Outcome } from '../protocol';
+import { Activity } from '../activity';
+import type { Command, Greeting, Outcome, ThreadData } from '../protocol';
 import { Executor } from './executor';
 import { failureOf, openGpu } from './gpu';
 
-const opening = openGpu(workerData);
+const { addonPath, activity: counter } = workerData as ThreadData;
+const activity = new Activity(counter);
+const opening = openGpu(addonPath, activity);
 // Each connection is told the reason.
 opening.catch(() => {});
 
@@ -23,4 +26,5 @@ parentPort!.on('message', async ({ port, replies }: Greeting) => {
       reply([{ serial: serial!, failure: failureOf(error) }]),
     );
   }
+  port.on('message', () => activity.end());
 });

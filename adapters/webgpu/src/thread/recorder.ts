@@ -133,7 +133,7 @@ export class Recorder {
       gpu.stopCatching(UrResult.ERROR_INVALID_OPERATION),
       done.then(() => undefined, failureOf),
     ];
-    void napWhileWaiting(Promise.all(verdicts)).then((failures) => {
+    const reported = napWhileWaiting(Promise.all(verdicts)).then((failures) => {
       const failure = gpu.loss ?? failures.find(Boolean);
       for (const { buffer } of batch.temporaries) buffer.destroy();
       if (failure) {
@@ -146,6 +146,7 @@ export class Recorder {
       }
       this.report(batch.outcomes);
     });
+    void gpu.activity.during(reported);
   }
 
   private get batch(): Batch {
