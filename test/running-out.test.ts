@@ -83,6 +83,23 @@ describe('a device that runs out of memory', () => {
     await expect(broken.read()).rejects.toThrow('bounds');
   });
 
+  test('refuses a graph whole, and not after some of it has run', async () => {
+    using _ = smallDevice();
+    const q = new sycl.Queue();
+    const [a, b] = buffers(2);
+    const recording = new sycl.CommandGraph(q);
+    recording.beginRecording(q);
+    q.parallelFor(LENGTH, add.with(a, 1));
+    q.fill(b, 2);
+    recording.endRecording();
+    const graph = recording.finalize();
+    const crowd = sycl.mallocDevice(Int32Array, 2 * LENGTH, q);
+    expect(() => q.graph(graph)).toThrow(/out of memory/);
+    sycl.free(crowd);
+    await q.graph(graph);
+    expect(await Promise.all([a, b].map(distinct))).toEqual([[1], [2]]);
+  });
+
   test('lets graphs and repeated launches follow their buffers', async () => {
     using _ = smallDevice();
     const q = new sycl.Queue({ inOrder: true });

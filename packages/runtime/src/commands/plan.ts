@@ -65,6 +65,18 @@ export function submitPlan(
   return command;
 }
 
+/** Has the memory of all the plans before `submit` starts, so that none is refused after others have run. */
+export function withMemoryOf<T>(plans: readonly Plan[], submit: () => T): T {
+  for (const { accesses } of plans) for (const { storage } of accesses) storage.use();
+  try {
+    for (const { accesses, work } of plans)
+      for (const access of accesses) allocate(access, work.device);
+    return submit();
+  } finally {
+    for (const { accesses } of plans) unuse(accesses);
+  }
+}
+
 /** For the last command submitted. The memory is allocated, and the contents are where they are needed. */
 export function addAccesses(command: Command, accesses: readonly Access[]): void {
   for (const { storage } of accesses) storage.use();

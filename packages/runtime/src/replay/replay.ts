@@ -1,6 +1,6 @@
 import type { CommandQueue } from '../command-queue';
 import { Launch } from '../commands/launch-work';
-import { refuseIfRetired } from '../commands/plan';
+import { refuseIfRetired, withMemoryOf } from '../commands/plan';
 import { NO_WORK } from '../commands/transfers';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
@@ -55,6 +55,14 @@ export class Replay {
       throw new SyclError('invalid', 'An array was mapped to the device after it was recorded.');
     }
     if (this.parts.length === 0) return queue.submit({ work: NO_WORK, accesses: [] }, events);
+    if (this.parts.length === 1) return this.submitParts(queue, events);
+    const plans = this.parts.map((part) =>
+      part instanceof KernelSequence ? part.planAgain(queue) : part.plan,
+    );
+    return withMemoryOf(plans, () => this.submitParts(queue, events));
+  }
+
+  private submitParts(queue: CommandQueue, events: readonly Command[]): Command {
     const commands = this.parts.map((part, k) => {
       const plan = part.planAgain(queue, queue.predecessors(events));
       this.last = queue.submit(k === 0 ? { ...plan, follows: this.last } : plan, events);
