@@ -26,7 +26,7 @@ export function copyIf<E extends number | bigint>(
   const [source, target] = [input, output] as sycl.Array1[];
   const passes = predicate as Predicate;
 
-  using scratch = new Scratch();
+  using scratch = new Scratch(queue);
   const { groups, range, tiling } = divide(queue.device, input.length, COUNTING);
   const [counts, total] = [scratch.take(Int32Array, groups), scratch.take(Int32Array, 1)];
   if (groups > 1) queue.parallelFor(range, countChunks.with(tiling, source, passes, counts));

@@ -2,7 +2,7 @@
 import { arrayViewOf, type Element, type TypedArrayConstructor } from '@tsycl/compiler';
 import { regionOf } from '@tsycl/runtime';
 import * as sycl from '@tsycl/sycl';
-import { elementOfType, ensure, show, viewOfDeviceMemory } from '@tsycl/sycl/internal';
+import { elementOfType, ensure, isRecording, show, viewOfDeviceMemory } from '@tsycl/sycl/internal';
 
 /** Positions, and a tile past them, stay within 32-bit integers. */
 const MAX_ELEMENTS = 2 ** 31 - 2 ** 16;
@@ -70,6 +70,13 @@ export function viewAs(memory: object, Type: TypedArrayConstructor): sycl.Array1
 /** Buffers that last until the commands submitted in their scope are done. */
 export class Scratch implements Disposable {
   private readonly buffers: sycl.Buffer[] = [];
+
+  constructor(queue: sycl.Queue) {
+    ensure(
+      !isRecording(queue),
+      'This algorithm cannot be recorded in a graph, since it needs temporary memory. Call it before or after q.graph().',
+    );
+  }
 
   take(Type: TypedArrayConstructor, length: number): sycl.Buffer<Float64Array> {
     const buffer = new sycl.Buffer(Type as TypedArrayConstructor<Float64Array>, length);

@@ -94,7 +94,7 @@ function submit(
       combineAll.with(input, transform),
     );
   if (into) return launch(into);
-  using scratch = new Scratch();
+  using scratch = new Scratch(queue);
   const result = scratch.take(element.Array, 1);
   launch(result);
   return result.read().then(([value]) => value);

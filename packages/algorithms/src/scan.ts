@@ -78,7 +78,7 @@ export function scan(
   form: Form,
   initial = arithmetic.identity,
 ): sycl.Event {
-  using scratch = new Scratch();
+  using scratch = new Scratch(queue);
   const shape = lookBackShape(queue.device);
   const tiles = shape ? tileCount(input.length, shape) : 0;
   const isExact = arithmetic.kind === 'wrapping' && typeof arithmetic.combiner === 'string';

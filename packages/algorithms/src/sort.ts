@@ -34,7 +34,7 @@ export function sortPairs(
 function sortColumns(queue: sycl.Queue, keyMemory: object, valueMemory?: object): sycl.Event {
   const element = elementOf(keyMemory, 'keys');
   const { length } = keyMemory as sycl.Array1;
-  using scratch = new Scratch();
+  using scratch = new Scratch(queue);
   const columnOf = (memory: object): Column => {
     const { bytes } = elementOf(memory, 'array');
     const from = viewAs(memory, wordsFor(bytes));

@@ -14,6 +14,22 @@ describeBackend('reference', (device) => {
   const sizes = { m: 2, n: 2, k: 3 };
 
   test.each<[string, () => unknown]>([
+    ['reduce', () => reduce(q, floats)],
+    ['a scan', () => inclusiveScan(q, floats, other)],
+    ['sort', () => sort(q, floats)],
+    ['copyIf', () => copyIf(q, floats, other, (value) => value > 0)],
+  ])('%s is refused while the queue is recorded', (_, call) => {
+    const graph = new sycl.CommandGraph(q);
+    graph.beginRecording(q);
+    try {
+      expect(call).toThrow('cannot be recorded in a graph');
+    } finally {
+      graph.endRecording();
+    }
+    expect(graph.size).toBe(0);
+  });
+
+  test.each<[string, () => unknown]>([
     ['takes a Queue first', () => sort(floats as never, floats)],
     ['must be a typed array', () => sort(q, [3, 1] as never)],
     ['one-dimensional Buffer', () => reduce(q, new sycl.Buffer(Float32Array, [2, 2]) as never)],

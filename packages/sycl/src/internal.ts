@@ -23,6 +23,10 @@ export function commandsOf(queue: Queue): CommandQueue {
   return queue.commands;
 }
 
+export function isRecording(queue: Queue): boolean {
+  return queue.recording !== undefined;
+}
+
 export function distributeWith(queue: Queue, distributor: Distributor): void {
   queue.distributeWith(distributor);
 }
