@@ -72,7 +72,8 @@ function parse(
   try {
     parsed = parseArgs({ args, options: Object.fromEntries(options), allowPositionals: true });
   } catch (error) {
-    throw refusal((error as Error).message);
+    // The rest of Node's text is about operands that start with a dash.
+    throw refusal((error as Error).message.replace(/ To specify a positional .*/, ''));
   }
   const given = Object.entries(parsed.values);
   const switches = new Set(given.flatMap(([option, value]) => (value === true ? option : [])));
