@@ -9,7 +9,7 @@ export const CHUNK_BYTES = 4 * 2 ** 20;
 /** A thread fills one slot while the device empties its other. */
 export const SLOTS_PER_THREAD = 2;
 /** Each counter has a cache line of its own. */
-export const COUNTER_BYTES = 64;
+const COUNTER_BYTES = 64;
 
 export interface Ring {
   readonly threads: number;

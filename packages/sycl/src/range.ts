@@ -102,7 +102,7 @@ export function indexSpaceOf(
   return { range: global, shape: { dimensions: global.length, localRange }, scalarId: false };
 }
 
-export function checkNdRange({ global, local }: NdRange, device: DeviceInfo): void {
+function checkNdRange({ global, local }: NdRange, device: DeviceInfo): void {
   const fail = (problem: string) => (): string => `The local range ${show(local)} ${problem}.`;
   ensure(
     global.length === local.length,

@@ -56,7 +56,7 @@ export function lowerKey(lowering: Lowering, key: ast.AnyNode, computed: boolean
 }
 
 /** Istanbul's `cov_x().s[12]++`. */
-export function isCoverageCounter(node: ast.AnyNode): boolean {
+function isCoverageCounter(node: ast.AnyNode): boolean {
   if (node.type !== 'UpdateExpression') return false;
   let root: ast.AnyNode = node.argument;
   while (root.type === 'MemberExpression') root = root.object;

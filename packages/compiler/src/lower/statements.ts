@@ -13,7 +13,7 @@ import { binary } from './operators';
 import { refuseSyntax } from './unsupported';
 import { UNDEFINED } from './values';
 
-export function lowerStatements(lowering: Lowering, nodes: readonly ast.Statement[]): void {
+function lowerStatements(lowering: Lowering, nodes: readonly ast.Statement[]): void {
   hoistFunctions(lowering, nodes);
   for (const node of nodes) lowerStatement(lowering, node);
 }

@@ -15,7 +15,7 @@ export function adaptToDevice(kernel: Kernel, target: Target): Kernel {
 }
 
 /** Refuses a machine-level kernel that needs more than the device has. */
-export function refuseIfUnsupported(kernel: Kernel, target: Target): void {
+function refuseIfUnsupported(kernel: Kernel, target: Target): void {
   // WGSL's narrowest element is a word.
   const narrowest = target.format === 'wgsl' ? 4 : 1;
   const localBytes = kernel.arrays
