@@ -51,7 +51,7 @@ export function findPlatforms(driver: Driver): OpenClPlatform[] {
     UrResult.ERROR_DEVICE_NOT_FOUND,
     all.length === 0
       ? "no OpenCL platform was found; install your device's OpenCL driver"
-      : `${all.map(({ info }) => info.name).join(', ')}: no device has OpenCL 1.2, a compiler and 64-bit integers`,
+      : `${all.map(({ info }) => info.name).join(', ')}: the driver offers no device, or none with OpenCL 1.2, a compiler and 64-bit integers`,
   );
 }
 
