@@ -31,6 +31,8 @@ describeBackend('webgpu', (device) => {
        const counter = new sycl.Buffer(Int32Array, 1);
        const increment = () => q.singleTask(() => { counter[0]++; });
        await increment();
+       // Launches are also sent after a delay, so the count would depend on the speed of the host.
+       performance.now = () => 0;
        for (let k = 0; k < 1000; k++) increment();
        const [count] = await counter.read();
        const submissions = await tell('destroy');
