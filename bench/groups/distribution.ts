@@ -3,11 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import * as sycl from 'tsycl';
 import type { Group, Row } from '../group';
-import { median } from '../timing';
 
 const ROUNDS = 3;
 const PLANNING_ROUNDS = 9;
-const PLANNED_STEPS = 21;
+const PLANNED_CHUNKS = 2 ** 14;
 
 /** Each rank is bound to a core of its own, so its cpu device has one thread. */
 const LAUNCHERS = {
@@ -61,16 +60,18 @@ const PLANNED = {
   }),
 };
 
-/** Of the median step, which leaves out the first one's analysis. */
+/** Of the mean step. Every size plans as many chunks, and so pays for as much garbage collection. */
 function planningMicroseconds(kernel: (typeof PLANNED)['stencil'], ranks: number): number {
   const q = new sycl.DryRunQueue({ ranks });
   const buffers = [0, 1].map(() => new sycl.Buffer(Float32Array, 2 ** 28));
-  const times = Array.from({ length: PLANNED_STEPS }, (_, step) => {
-    const start = performance.now();
+  const plan = (step: number) =>
     q.parallelFor(2 ** 28, kernel.with(buffers[step % 2], buffers[1 - (step % 2)]));
-    return 1000 * (performance.now() - start);
-  });
-  return median(times);
+  // The first steps analyse the kernel and size the parts.
+  [0, 1].forEach(plan);
+  const steps = PLANNED_CHUNKS / ranks;
+  const start = performance.now();
+  for (let step = 0; step < steps; step++) plan(step);
+  return (1000 * (performance.now() - start)) / steps;
 }
 
 function planning(pattern: string, kernel: (typeof PLANNED)['stencil']): Row[] {

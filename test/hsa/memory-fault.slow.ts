@@ -12,7 +12,7 @@ describeEachBackend((device) => {
   const fork = (...args: string[]) =>
     runForked('./fixtures/memory-fault.js', {
       args: [path, ...args],
-      env: { TSYCL_DEVICE_SELECTOR: device.backend },
+      env: { TSYCL_DEVICE_SELECTOR: `${device.backend}:${device.has('gpu') ? 'gpu' : '*'}` },
     });
   beforeAll(() => saveCodeObject(device, path));
 
