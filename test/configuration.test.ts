@@ -47,6 +47,7 @@ describe('config files', () => {
     ],
     ['{ "cacheDir": "a", "cacheDir": "b" }', /the key "cacheDir" is given twice/],
     [Buffer.from('\uFEFF{}', 'utf16le'), /save the file as UTF-8/],
+    ['{ "cacheDir": "a\\u0000" }', /"cacheDir": has a NUL character/],
     ['{ "adapters": ["cdua"] }', /The adapter "cdua" did not load/],
   ])('a mistake is named: %#', (contents, message) => {
     expect(chosenWith({ 'tsycl.config.json': contents })).toMatch(message);

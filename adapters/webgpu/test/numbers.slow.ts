@@ -28,6 +28,13 @@ describeBackend('webgpu', (device) => {
     expect({ at, value: actual[at] }).toEqual({ at: -1, value: expected[at] });
   }
 
+  test('a constant zero over zero or NaN is NaN', () => {
+    const divisors = Float32Array.of(0, NaN, Infinity, 2);
+    return expectAgreement(4, new Float32Array(4), (out) => (i) => {
+      for (let k = 1; k < 16; k <<= 1) out[i] = 0 / (divisors[i] + 0);
+    });
+  });
+
   test('whole numbers are exact to 2^53, and round past that', () => {
     const n = 4096;
     const [a, b] = [0, 1].map(() => Int32Array.from(words(n), (x) => (x | 0) >> random.u32()));

@@ -4,7 +4,11 @@ import { expand, SWITCHES } from '../checks/settings';
 import { SyclError } from '../errors';
 import type { Settings } from './config';
 
-const text = z.string().trim().min(1);
+const text = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((value) => !value.includes('\0'), 'has a NUL character');
 
 const CHECKS = z
   .strictObject({

@@ -1,10 +1,11 @@
 /**
  * f32 arithmetic as JavaScript has it. WGSL lets a driver regroup sums, assume that nothing is NaN
  * or infinite, and miss a quotient by 2.5 ulps. So constants and results pass through
- * `launch.zero`, whose value no driver can know, and special values are told by their bits.
+ * `launch.zero`, whose value no driver can know, and special values are told by their bits. It is
+ * added, because two exclusive ors would cancel.
  */
 export const FLOATS = `
-fn real(bits: u32) -> f32 { return bitcast<f32>(bits ^ launch.zero); }
+fn real(bits: u32) -> f32 { return bitcast<f32>(bits + launch.zero); }
 fn magnitude(a: f32) -> u32 { return bitcast<u32>(a) & 0x7fffffffu; }
 fn isNaN_f32(a: f32) -> bool { return magnitude(a) > 0x7f800000u; }
 fn isFinite_f32(a: f32) -> bool { return magnitude(a) < 0x7f800000u; }
