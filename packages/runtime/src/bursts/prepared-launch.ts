@@ -1,6 +1,6 @@
 import type { Scalar } from '@tsycl/compiler';
 import type { KernelArgument, Params } from '@tsycl/ur';
-import { Launch, needsOwnMemory, type Origin } from '../commands/launch-work';
+import { Launch, needsOwnMemory, type KernelSource, type Origin } from '../commands/launch-work';
 import type { Placement } from '../commands/plan';
 import type { Command } from '../graph/command';
 import type { Access } from '../memory/coherence';
@@ -12,6 +12,8 @@ export class PreparedLaunch {
   /** The command that its accesses were last added to. */
   trackedBy: Command;
   readonly accesses: readonly Access[];
+  /** Keeps the kernel in `params` from being released. */
+  readonly program: KernelSource;
   params: Params<'enqueueKernelLaunch'>;
   /** Unset if the code fits only the scalars that it has. */
   private readonly serves?: (argument: number, value: Scalar) => boolean;
@@ -43,6 +45,7 @@ export class PreparedLaunch {
     const [launch] = work.kernelLaunches([], []);
     this.params = { queue: queue.handle, waitList: [], ...launch };
     this.trackedBy = command;
+    this.program = work.dispatch.program;
     this.evictions = queue.device.pool.evictions;
     this.accesses = origin.accesses;
     this.serves = kernel.scalarsServedBy(image);

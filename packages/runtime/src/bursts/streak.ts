@@ -49,7 +49,7 @@ export class Streak {
     }
     this.length++;
     this.room--;
-    if (launch.trackedBy !== burst) addAccesses((launch.trackedBy = burst), launch.accesses);
+    if (launch.trackedBy !== burst) takeInto(burst, launch);
     return burst;
   }
 
@@ -96,6 +96,12 @@ export class Streak {
     };
     return this.queue.submit({ work: { device: this.queue.device, start }, accesses }, []);
   }
+}
+
+/** The burst holds the launch's memory and its program until it settles. */
+function takeInto(burst: Command, launch: PreparedLaunch): void {
+  addAccesses((launch.trackedBy = burst), launch.accesses);
+  burst.whenSettled(() => launch.program);
 }
 
 /** A delivered error changes what later commands inherit, so it breaks a streak too. */

@@ -1,5 +1,5 @@
 import type { Image } from '@tsycl/compiler';
-import type { BinaryCache, KernelHandle, ProgramHandle } from '@tsycl/ur';
+import type { Adapter, BinaryCache, KernelHandle, ProgramHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
 import { settleNow } from '../graph/blocking-wait';
 import { Command, type Work } from '../graph/command';
@@ -9,11 +9,16 @@ import type { Activity } from '../trace/activity';
 /** What building an image takes. */
 type Code = Pick<Image, 'source' | 'entry' | 'finish'>;
 
+/** Drivers map memory for each program, and crash once a process has too many maps. */
+const MAX_PROGRAMS = 512;
+
 /** One image on one device. Its kernels exist once `build` is done, unless that failed. */
 export class Program implements Work {
   readonly build: Command = new Command(this);
   private readonly kernels = new Map<string, KernelHandle>();
   private handle?: ProgramHandle;
+  /** Greater for a program that was asked for more recently. */
+  lastUse = 0;
   private wasCached = false;
   private readonly key: string;
 
@@ -72,11 +77,13 @@ export class Program implements Work {
   }
 
   release(): void {
-    const { adapter } = this.owner;
-    for (const kernel of this.kernels.values()) adapter.kernelRelease({ kernel });
-    this.kernels.clear();
-    if (this.handle) adapter.programRelease({ program: this.handle });
+    releaserOf(this.owner.adapter, this.handle, this.kernels)();
     this.handle = undefined;
+  }
+
+  /** A pending command, a graph or a bundle may still hold it. Only once it is built. */
+  releaseWhenUnused(): void {
+    this.owner.releaseWith(this, releaserOf(this.owner.adapter, this.handle, this.kernels));
   }
 
   private create(): ProgramHandle {
@@ -117,9 +124,23 @@ export class Program implements Work {
   }
 }
 
-/** A device's programs, each built once. A failed build is tried again at its next use. */
+/** A function of its own, so that the release does not keep the program from being collected. */
+function releaserOf(
+  adapter: Adapter,
+  program: ProgramHandle | undefined,
+  kernels: Map<string, KernelHandle>,
+): () => void {
+  return () => {
+    for (const kernel of kernels.values()) adapter.kernelRelease({ kernel });
+    kernels.clear();
+    if (program) adapter.programRelease({ program });
+  };
+}
+
+/** The programs that a device used last. A failed build is tried again at its next use. */
 export class Programs {
   private readonly bySource = new Map<string, Program>();
+  private uses = 0;
 
   constructor(
     private readonly device: Device,
@@ -130,12 +151,14 @@ export class Programs {
     let program = this.bySource.get(image.source);
     if (!program || program.build.failure) {
       program?.release();
+      if (this.bySource.size >= MAX_PROGRAMS) this.dropOldest();
       this.bySource.set(
         image.source,
         (program = new Program(this.device, image, this.cache, blocking)),
       );
       schedule(program.build);
     }
+    program.lastUse = ++this.uses;
     return program;
   }
 
@@ -150,5 +173,13 @@ export class Programs {
   release(): void {
     for (const program of this.bySource.values()) program.release();
     this.bySource.clear();
+  }
+
+  private dropOldest(): void {
+    const [source, oldest] = [...this.bySource].reduce((a, b) =>
+      b[1].lastUse < a[1].lastUse ? b : a,
+    );
+    this.bySource.delete(source);
+    oldest.build.whenSettled(() => oldest.releaseWhenUnused());
   }
 }

@@ -21,7 +21,14 @@ import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
 import { tracer } from '../trace/tracer';
 
-const collected = new FinalizationRegistry<() => void>((release) => release());
+const collected = new FinalizationRegistry<() => void>((release) => {
+  try {
+    release();
+  } catch (error) {
+    // Nothing could catch it here, and a lost device has failed its commands already.
+    process.emitWarning(`tsycl could not release a handle: ${(error as Error).message}`);
+  }
+});
 
 /** A platform's devices, and the one adapter context that they all share. */
 export class Platform {
