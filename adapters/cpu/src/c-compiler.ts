@@ -42,6 +42,8 @@ export class CCompiler {
     this.program = program;
     this.flags = [...flags, ...CODE_FLAGS];
     const macros = this.predefinedMacros();
+    // Without traps, gcc 12 turns (double)(int)x into trunc(x), which keeps a negative zero.
+    if (/^#define __GNUC__ 12$/m.test(macros)) this.flags.push('-ftrapping-math');
     this.version = /__VERSION__ "(.*)"/.exec(macros)?.[1] ?? 'unknown';
     const features = macros.match(INSTRUCTION_SET_MACROS)?.sort().join() ?? '';
     const digest = createHash('sha256').update(features).digest('hex').slice(0, 8);

@@ -86,6 +86,15 @@ export const arithmetic: Suite = (test) => {
     ['fp64'],
   );
 
+  test(
+    'a real that was made whole is no negative zero',
+    (q) =>
+      agrees(q, 2, { a: Int32Array.of(0, 4), out: new Float64Array(2) }, ({ a, out }) => (i) => {
+        out[i] = 1 / (Math.ceil((a[i] & 7) / -1) + 0);
+      }),
+    ['fp64'],
+  );
+
   test('division by an integer known not to be zero rounds as asked', (q) => {
     const [a, b] = pairs(INTEGERS).map((values) => Int32Array.from(values));
     return agrees(
