@@ -93,7 +93,11 @@ async function againstOpenMp(device: sycl.Device): Promise<Row[]> {
 }
 
 async function loadOpenMp([a, b, c, total]: Float32Array[]): Promise<Record<Name, () => unknown>> {
-  using peer = await Peer.build('gcc -O3 -march=native -fopenmp -shared -fPIC', 'stream.c');
+  // It is never unloaded, because OpenMP's threads outlive the loops.
+  using peer = await Peer.build(
+    'gcc -O3 -march=native -fopenmp -shared -fPIC -Wl,-z,nodelete',
+    'stream.c',
+  );
   const library = load(peer.program);
   const bind = (name: Name, result: string, ...arrays: Float32Array[]) => {
     const loop = library.func(name, result, ['long', ...arrays.map(() => 'float *')]);

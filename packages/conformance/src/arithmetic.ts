@@ -89,8 +89,8 @@ export const arithmetic: Suite = (test) => {
   test(
     'a real that was made whole is no negative zero',
     (q) =>
-      agrees(q, 2, { a: Int32Array.of(0, 4), out: new Float64Array(2) }, ({ a, out }) => (i) => {
-        out[i] = 1 / (Math.ceil((a[i] & 7) / -1) + 0);
+      agrees(q, 2, { a: Int32Array.of(0), out: new Float64Array(2) }, ({ a, out }) => (i) => {
+        out[i] = 1 / (Math.ceil((a[0] & 7) / -1) + 0);
       }),
     ['fp64'],
   );

@@ -11,7 +11,8 @@ export interface Write {
 
 /** Throws if two chunks write the same byte. The writes are to one storage. */
 export function refuseOverlaps(writes: readonly Write[]): void {
-  const pieces = writes.flatMap((write) => write.spans.map((span) => ({ span, write })));
+  const pieces: { span: Span; write: Write }[] = [];
+  for (const write of writes) for (const span of write.spans) pieces.push({ span, write });
   let furthest: { span: Span; write: Write } | undefined;
   for (const piece of pieces.sort((a, b) => a.span.start - b.span.start)) {
     const overlaps = furthest && piece.span.start < furthest.span.end;

@@ -9,6 +9,8 @@ export interface Span {
 /** In ascending order, none empty and no two touching. */
 export type Spans = readonly Span[];
 
+const NONE: Spans = [];
+
 export function sizeOf(spans: Spans): number {
   return spans.reduce((total, { start, end }) => total + end - start, 0);
 }
@@ -16,6 +18,7 @@ export function sizeOf(spans: Spans): number {
 export function union(sets: readonly Spans[]): Spans {
   if (sets.length === 2 && (sets[0].length === 0 || sets[1].length === 0))
     return sets[0].length > 0 ? sets[0] : sets[1];
+  if (sets.length === 2 && covers(sets[1], sets[0])) return sets[1];
   const all = spansIn(sets);
   if (all.some(({ start }, k) => k > 0 && start < all[k - 1].start))
     all.sort((a, b) => a.start - b.start);
@@ -30,6 +33,7 @@ export function union(sets: readonly Spans[]): Spans {
 
 export function intersect(a: Spans, b: Spans): Spans {
   if (a.length > b.length) return intersect(b, a);
+  if (a.length === 0) return a;
   const common: Span[] = [];
   for (const { start, end } of a) {
     for (let k = firstEndingAfter(b, start); k < b.length && b[k].start < end; k++) {
@@ -40,7 +44,8 @@ export function intersect(a: Spans, b: Spans): Spans {
 }
 
 export function subtract(a: Spans, b: Spans): Spans {
-  if (b.length === 0) return a;
+  if (a.length === 0 || b.length === 0) return a;
+  if (covers(b, a)) return NONE;
   const rest: Span[] = [];
   for (const { start, end } of a) {
     let from = start;
@@ -51,6 +56,11 @@ export function subtract(a: Spans, b: Spans): Spans {
     if (from < end) rest.push({ start: from, end });
   }
   return rest;
+}
+
+/** Whether one span of `a` holds all of `b`. Neither is empty. It spares most ranks an allocation. */
+function covers(a: Spans, b: Spans): boolean {
+  return a[0].start <= b[0].start && b[b.length - 1].end <= a[0].end;
 }
 
 export function spansOf({ start, end }: Span): Spans {

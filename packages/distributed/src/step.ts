@@ -10,8 +10,9 @@ import {
   type Requirement,
 } from '@tsycl/runtime';
 import { ensure } from '@tsycl/sycl/internal';
+import { Memo } from './memo';
 import { refuseOverlaps, type Write } from './overlaps';
-import { hullOfBox, spansOfBox, union, type Spans } from './spans';
+import { hullOfBox, spansOfBox, union, type Span, type Spans } from './spans';
 import { SpreadStorage } from './spread';
 import { AT_ONCE, type Predecessors, type Share, type Team } from './team';
 import { sameBox, type Use } from './uses';
@@ -30,7 +31,15 @@ interface Effect {
   readonly writes: Spans[];
 }
 
+/** The bytes of one claim. */
+interface Footprint {
+  readonly hull: Span;
+  readonly needs: Spans;
+  readonly writes: Spans;
+}
+
 const NOTHING = new Storage(0);
+const footprints = new Memo<(Footprint | undefined)[]>();
 
 /**
  * Submits one split command: the exchange that its chunks need, the chunks of this process, and the
@@ -52,11 +61,9 @@ export function submitStep(
   const commands: Command[][] = [];
   team.commands++;
   try {
-    for (const { view, region, claims } of uses) {
-      claims.forEach((claim, k) => {
-        const span = claim && hullOfBox(claim.window, view, region.start);
-        if (span) spreads.get(region.storage)!.reserve(shares[k].worker, span);
-      });
+    for (const use of uses) {
+      const spread = spreads.get(use.region.storage)!;
+      footprintsOf(use).forEach((each, k) => each && spread.reserve(shares[k].worker, each.hull));
     }
     for (const { storage, needs } of effects)
       commands.push(spreads.get(storage)!.supply(needs, after));
@@ -115,19 +122,31 @@ function effectOn(
   const writes = [...needs];
   const allWrites: Write[] = [];
   for (const use of uses.filter(({ region }) => region.storage === storage)) {
-    const { view, region, claims } = use;
-    claims.forEach((claim, k) => {
+    footprintsOf(use).forEach((footprint, k) => {
+      if (!footprint) return;
       const { index } = shares[k].worker;
-      if (claim && !claim.discards)
-        needs[index] = union([needs[index], spansOfBox(claim.window, view, region.start)]);
-      if (!claim?.writes) return;
-      const spans = spansOfBox(claim.writes, view, region.start);
-      writes[index] = union([writes[index], spans]);
-      allWrites.push({ use, share: shares[k], spans });
+      needs[index] = union([needs[index], footprint.needs]);
+      writes[index] = union([writes[index], footprint.writes]);
+      if (footprint.writes.length > 0)
+        allWrites.push({ use, share: shares[k], spans: footprint.writes });
     });
   }
   refuseOverlaps(allWrites);
   return { storage, needs, writes };
+}
+
+/** By share. */
+function footprintsOf({ claims, view, region: { start } }: Use): (Footprint | undefined)[] {
+  return footprints.get(claims, `${start} ${view.element.bytes} ${view.strides}`, () =>
+    claims.map(
+      (claim) =>
+        claim && {
+          hull: hullOfBox(claim.window, view, start),
+          needs: claim.discards ? [] : spansOfBox(claim.window, view, start),
+          writes: claim.writes ? spansOfBox(claim.writes, view, start) : [],
+        },
+    ),
+  );
 }
 
 function windowOf(

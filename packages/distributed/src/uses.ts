@@ -12,6 +12,7 @@ import {
 } from '@tsycl/compiler';
 import { regionOf, type Region } from '@tsycl/runtime';
 import { BufferAccessor, ensure, show, type Chunk, type RangeMapper } from '@tsycl/sycl/internal';
+import { Memo } from './memo';
 import type { Share } from './team';
 
 /** One chunk's use of one array. */
@@ -33,6 +34,8 @@ export interface Use {
   /** By share. */
   readonly claims: readonly (Claim | undefined)[];
 }
+
+const inferredClaims = new Memo<Use['claims']>();
 
 /** Each share takes its own rows of the array, to read or to overwrite. */
 export function useOfRows(array: object, shares: readonly Share[], overwrites: boolean): Use {
@@ -56,7 +59,7 @@ export function usesOfKernel(
     if (!skipped.includes(array)) byArray.set(array, [...(byArray.get(array) ?? []), access]);
   }
   const storages = [...byArray.keys()].map((array) => regionOf(array).storage);
-  const chunks = shares.map((share) => chunkOf(share, kernel.range));
+  const chunkAt = (k: number): Chunk => chunkOf(shares[k], kernel.range);
   let reachesBySlot: Map<number, Reach>[] | undefined;
 
   return [...byArray].map(([array, accesses]) => {
@@ -65,29 +68,31 @@ export function usesOfKernel(
     const accessor = array instanceof BufferAccessor ? array : undefined;
     const mapper = accessor?.mapper;
     const written = accesses.some(({ writes }) => writes);
-    let reaches: Reach[];
-    if (kernel.range.includes(0)) reaches = chunks.map(() => ({}));
-    else if (mapper) {
-      const boxes = chunks.map((chunk) => mapped(mapper, chunk, view.extents, name));
-      reaches = boxes.map((box) => (written ? { writes: box } : { reads: box }));
-    } else {
-      reachesBySlot ??= reachOfSlabs(kernel, shares);
-      reaches = inWholeRows(
-        reachesBySlot.map((bySlot) => joined(bySlot, accesses)),
-        view.extents,
-      );
-    }
+    const noInit = written && accessor?.noInit === true;
     const onlyStoresOwn =
       accesses.every(({ reads }) => !reads) &&
       accesses.some(({ storesOwnElement }) => storesOwnElement) &&
       storages.indexOf(region.storage) === storages.lastIndexOf(region.storage);
-    const claims = reaches.map(({ reads, writes }, k): Claim | undefined => {
+    const claimOf = ({ reads, writes }: Reach, k: number): Claim | undefined => {
       const window = writes ? boxAround(reads, writes) : reads;
       if (!window) return undefined;
-      const overwrites = onlyStoresOwn && sameBox(window, chunks[k]);
-      return { window, writes, discards: overwrites || (written && accessor?.noInit === true) };
-    });
-    return { array, name, view, region, inferred: !mapper, claims };
+      return { window, writes, discards: noInit || (onlyStoresOwn && sameBox(window, chunkAt(k))) };
+    };
+    const claims = (): Use['claims'] => {
+      if (kernel.range.includes(0)) return shares.map(() => undefined);
+      if (mapper) {
+        const boxes = shares.map((_, k) => mapped(mapper, chunkAt(k), view.extents, name));
+        return boxes.map((box, k) => claimOf(written ? { writes: box } : { reads: box }, k));
+      }
+      const all = (reachesBySlot ??= reachOfSlabs(kernel, shares));
+      const slots = accesses.map(({ array }) => array.slot);
+      const key = [slots, view.extents, kernel.range, noInit, onlyStoresOwn].join(' ');
+      return inferredClaims.get(all, key, () => {
+        const reaches = all.map((bySlot) => joined(bySlot, accesses));
+        return inWholeRows(reaches, view.extents).map(claimOf);
+      });
+    };
+    return { array, name, view, region, inferred: !mapper, claims: claims() };
   });
 }
 
