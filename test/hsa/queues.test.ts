@@ -147,7 +147,8 @@ describeBackend('reference', (device) => {
     const and = queue.submit(hsa.barrierAndPacket({ dependencies: [a, 0n, b] }));
     const or = queue.submit(hsa.barrierOrPacket({ dependencies: [0n, a, c] }));
     a.store(0);
-    expect(await and.wait(BRIEFLY)).toBe(false);
+    // A blocking wait drives the queue, which therefore sees the 0 before it is gone.
+    expect(and.waitSync(BRIEFLY)).toBe(false);
     a.store(1);
     b.store(0);
     await and;
