@@ -41,8 +41,10 @@ export class Timeline {
   /** Adds the slice, with an arrow to it from each of `sources`. */
   add(track: Track, slice: Slice, sources: readonly Anchor[]): Anchor {
     const events: object[] = [];
-    const start = Math.round(slice.start * 1000);
-    const end = Math.max(Math.round(slice.end * 1000), start + MIN_NANOSECONDS);
+    // A device's clock is matched only roughly to the host's, and a viewer drops an arrow that points back.
+    const earliest = sources.reduce((latest, { ts }) => Math.max(latest, ts), slice.start);
+    const start = Math.round(earliest * 1000);
+    const end = start + Math.max(Math.round((slice.end - slice.start) * 1000), MIN_NANOSECONDS);
     const pid = this.groupId(track.group, events);
     let lane = track.lanes.find((each) => each.end <= start);
     if (!lane) {
@@ -63,9 +65,9 @@ export class Timeline {
       dur: (end - start) / 1000,
       args,
     });
-    // A viewer binds each end of an arrow to the slice that encloses it, and drops one that points back.
+    // A viewer binds each end of an arrow to the slice that encloses it.
     const anchor = { pid, tid, ts: (start + 1) / 1000 };
-    for (const source of sources.filter(({ ts }) => ts < anchor.ts)) {
+    for (const source of sources) {
       const arrow = { cat: 'dependency', name: 'after', id: ++this.arrows };
       events.push({ ph: 's', ...arrow, ...source }, { ph: 'f', bp: 'e', ...arrow, ...anchor });
     }

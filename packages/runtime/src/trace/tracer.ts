@@ -32,7 +32,6 @@ class Tracer {
   private readonly spans = new WeakMap<Command, Span>();
   private readonly arrays = new WeakMap<Storage, { id: number; name?: string }>();
   private readonly queues = new WeakMap<QueueHandle, { track: Track; profiles: boolean }>();
-  /** What turns a device's clock into the host's. */
   private readonly closureNames = new Map<string, string>();
   private readonly hostTracks = {
     submissions: new Track(HOST, 'submissions'),
