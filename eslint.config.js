@@ -18,7 +18,15 @@ const LAYERS = {
   mocks: ['ur', 'adapter-reference'],
 };
 
-const NODE_GLOBALS = ['require', 'module', 'exports', 'process', 'console', '__dirname'];
+const NODE_GLOBALS = [
+  'require',
+  'module',
+  'exports',
+  'process',
+  'console',
+  '__dirname',
+  '__filename',
+];
 
 module.exports = typescript.config(
   { ignores: ['**/dist', 'coverage', '.gpu'] },

@@ -6,7 +6,6 @@ import { Ranges } from './analysis/ranges';
 import { intervalOfType, MAX_SIZE_BUILT_AHEAD, type ScalarType } from './argument-types';
 import type { CapturePlan } from './capture/plan';
 import { EMITTERS } from './emit';
-import type { EmitOptions } from './emit/signature';
 import { factsOf, type KernelFacts } from './explanation';
 import { imageOf } from './fusion/machine-code';
 import type { Aliasing, Image, Target } from './image';

@@ -74,6 +74,24 @@ export const reductions: Suite = (test) => {
     );
   });
 
+  test('a combiner may index an array, and its fault is reported', async (q) => {
+    const count = async (table: Int32Array): Promise<Int32Array> => {
+      const total = new Int32Array(1);
+      const add = (a: number, b: number): number => table[a + b];
+      await q.parallelFor(1000, sycl.reduction(total, add, { identity: 0 }), (_, sum) =>
+        sum.combine(1),
+      );
+      return total;
+    };
+    const table = Int32Array.from(sequence(1001, (i) => i));
+    same([...(await count(table))], [1000]);
+    await fails(
+      () => count(table.slice(0, 100)),
+      'kernel',
+      /out of bounds for table of length 100/,
+    );
+  });
+
   test('a combiner may be a function, with or without an identity', async (q) => {
     const gcd = (a: number, b: number): number => {
       while (b !== 0) [a, b] = [b, a % b];

@@ -99,6 +99,8 @@ export abstract class GpuPrinter extends CPrinter {
     else if (mapping.linear) this.strided(mapping);
     else this.grid(mapping);
     if (kernel.reductions.length === 0) return;
+    // A combiner's fault names a work-item, and past the loop over items there is none.
+    if (!kernel.shape.localRange) for (const id of kernel.ids.global) this.define(id, '0');
     this.reduceBlock(mapping.threads, () => this.storeTo(flatten(gpu.blockId, gpu.blockCount)));
   }
 
