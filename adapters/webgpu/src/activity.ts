@@ -1,5 +1,8 @@
 /** Counts, across threads, the messages and the promises of Dawn's that are still outstanding. */
 export class Activity {
+  /** The process has begun to exit, so nothing may start that nobody waits for. */
+  exiting = false;
+
   constructor(readonly counter: Int32Array = new Int32Array(new SharedArrayBuffer(4))) {}
 
   begin(): void {

@@ -73,7 +73,7 @@ export class Connection {
 
   /** For a command whose outcome nobody needs. */
   send(command: Command): void {
-    if (this.unsent.push(command) >= COMMANDS_PER_MESSAGE) this.flush();
+    if (this.unsent.push(command) >= COMMANDS_PER_MESSAGE) this.flushEarly();
     else this.scheduleTurn();
   }
 
@@ -83,7 +83,8 @@ export class Connection {
     this.pending.set((command.serial = this.newId()), event);
     this.send(command);
     // An idle device starts at once.
-    if (this.pending.size === 1 || performance.now() - this.lastSent > MAX_DELAY_MS) this.flush();
+    if (this.pending.size === 1 || performance.now() - this.lastSent > MAX_DELAY_MS)
+      this.flushEarly();
     return event;
   }
 
@@ -120,6 +121,11 @@ export class Connection {
     const wasWatched = this.watched.delete(event);
     if (wasWatched && this.watched.size === 0) this.port.off('message', this.onMessage);
     return wasWatched;
+  }
+
+  /** A later exit listener may still free or submit, and Dawn's thread is about to be torn down. */
+  private flushEarly(): void {
+    if (!this.activity.exiting) this.flush();
   }
 
   private flush(): void {

@@ -16,6 +16,7 @@ export function exitCleanly(process: NodeJS.Process, activity: Activity): void {
     if (!isHandled) fatal = { error };
   });
   process.on('exit', function onExit(code) {
+    activity.exiting = true;
     // A worker must not end the process, so it waits.
     if (activity.waitUntilIdle(isMainThread ? GRACE_MS : Infinity)) return;
     // This is what Node would have done before the teardown.
