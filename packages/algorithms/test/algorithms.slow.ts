@@ -15,7 +15,7 @@ describeEachQueue((queue, device) => {
   const isGpu = device.info.type === 'gpu' && !device.has('emulated') && device.has('fp64');
   /** Each type and size is a native build, so most are left to where those are cheap or rare. */
   const thorough = device.backend === 'reference' || isGpu;
-  const testThoroughly = thorough ? test : Object.assign(() => {}, { each: () => () => {} });
+  const testThoroughly = thorough ? test : test.skip;
   // Around a tile of 4,096, and on a GPU with several tiles for each group.
   const SIZES = thorough ? [0, 1, 33, 4096, 4097, ...(isGpu ? [2 ** 24 + 4099] : [])] : [];
   // Where it is cheap, each group gets several tiles.

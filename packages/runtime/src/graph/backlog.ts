@@ -2,7 +2,7 @@
 import { SyclError } from '../errors';
 import type { Command } from './command';
 
-/** At 1 to 3 kB a command, this is well within Node's default heap. */
+/** Meant to be reached before Node's default heap is full. */
 const MAX_BACKLOG = 200_000;
 
 let backlog = 0;

@@ -107,6 +107,14 @@ function addReader(contents: Contents, reader: Command): void {
   contents.readers.push(reader);
 }
 
+/** A transfer that failed left no copy. What a failed writer left stays, and stays failed. */
+export function dropFailedTransfers(contents: Contents): void {
+  const failed = ({ producer }: Contents['copies'][number]): boolean =>
+    producer?.failure !== undefined && producer !== contents.writer;
+  if (contents.copies.some(failed))
+    contents.copies = contents.copies.filter((copy) => !failed(copy));
+}
+
 /** Makes the run valid at `location`. Returns the command, if any, after which it is. */
 function fetch(
   storage: Storage,
@@ -115,11 +123,7 @@ function fetch(
   gates: readonly Command[],
 ): Command | undefined {
   const contents = run.value;
-  const failedTransfer = ({ producer }: Contents['copies'][number]): boolean =>
-    producer?.failure !== undefined && producer !== contents.writer;
-  if (contents.copies.some(failedTransfer)) {
-    contents.copies = contents.copies.filter((copy) => !failedTransfer(copy));
-  }
+  dropFailedTransfers(contents);
   const present = contents.copies.find((copy) => copy.location === location);
   if (present) return present.producer;
 

@@ -1,5 +1,6 @@
 import type { Device } from '../devices/device';
-import type { Contents, Storage } from './storage';
+import { dropFailedTransfers } from './coherence';
+import type { Storage } from './storage';
 
 /**
  * Leaves an idle storage with no copy on the device, after bringing to the host what is only there.
@@ -7,11 +8,9 @@ import type { Contents, Storage } from './storage';
  */
 export function moveToHost(storage: Storage, device: Device): void {
   for (const { start, end, value: contents } of storage.contents.slice(0, storage.size)) {
-    // A transfer that failed left no copy. What a failed writer left stays, and stays failed.
-    const valid = contents.copies.filter(
-      ({ producer }) => !producer?.failure || producer === contents.writer,
-    );
-    const elsewhere: Contents['copies'] = valid.filter(({ location }) => location !== device);
+    dropFailedTransfers(contents);
+    const valid = contents.copies;
+    const elsewhere = valid.filter(({ location }) => location !== device);
     if (elsewhere.length === 0 && valid.length > 0) {
       readNow(storage, device, start, end);
       elsewhere.push({ ...valid[0], location: 'host' });
