@@ -58,19 +58,6 @@ for (const backend of ['cuda', 'opencl']) {
       expect(total[0]).toBe(input.reduce((sum, value, i) => (sum + (value ^ i)) | 0, 0));
     });
 
-    test('runs each item of a tall range once', async () => {
-      const [layers, rows, columns] = [3, 1027, 345];
-      const visits = new Int32Array(layers * rows * columns);
-      await using q = new sycl.Queue({ device });
-      await q.parallelFor([layers, rows, columns], ([z, y, x]) => {
-        visits[(z * rows + y) * columns + x] += y + 1;
-      });
-      expectSame(
-        visits,
-        visits.map((_, at) => (Math.floor(at / columns) % rows) + 1),
-      );
-    });
-
     test('fastMath stays within its stated errors', async () => {
       const formulas = (x: number): number[] => [
         3 / x,

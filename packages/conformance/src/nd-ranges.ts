@@ -125,6 +125,23 @@ export const ndRanges: Suite = (test) => {
     ]);
   });
 
+  // From 2^20 items on, a GPU's thread may take several.
+  for (const [layers, rows, columns] of [
+    [3, 1027, 345],
+    [1, 70_001, 16],
+  ]) {
+    test(`each item of a range of ${layers}×${rows}×${columns} runs once`, async (q) => {
+      const visits = new Int32Array(layers * rows * columns);
+      await q.parallelFor([layers, rows, columns], ([z, y, x]) => {
+        visits[(z * rows + y) * columns + x] += y + 1;
+      });
+      same(
+        visits,
+        visits.map((_, at) => (((at / columns) | 0) % rows) + 1),
+      );
+    });
+  }
+
   test('more groups than a grid dimension holds', async (q) => {
     const out = new Int32Array(70_000 * 4);
     await q.parallelFor(

@@ -68,7 +68,7 @@ const REPORT = [
 
 export function emitCuda(kernel: Kernel, options: EmitOptions): Image {
   const emitter = new CudaEmitter(validate(kernel), options);
-  return emitter.image(chooseMapping(kernel, options, true));
+  return emitter.image(chooseMapping(kernel, options, { wideAccesses: true, severalRows: true }));
 }
 
 class CudaEmitter extends WideAccessPrinter {

@@ -48,7 +48,7 @@ const PRELUDES: readonly [RegExp, string][] = [
 
 export function emitOpenCl(kernel: Kernel, options: EmitOptions): Image {
   const emitter = new OpenClEmitter(validate(convergeAtBarriers(kernel)), OPENCL, options.aliasing);
-  return emitter.image(chooseMapping(kernel, options));
+  return emitter.image(chooseMapping(kernel, options, { severalRows: true }));
 }
 
 /** OpenCL C 1.2 has no atomic load or store, and nothing for floats but to move their bits. */

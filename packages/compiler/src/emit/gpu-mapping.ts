@@ -45,10 +45,18 @@ export interface GpuMapping {
   readonly layout?: Layout;
 }
 
+/** The mappings that only some emitters print. */
+interface Abilities {
+  /** A thread takes neighbouring items with one wide access. */
+  readonly wideAccesses?: boolean;
+  /** In a grid of several dimensions, a thread takes items of several rows. */
+  readonly severalRows?: boolean;
+}
+
 export function chooseMapping(
   kernel: Kernel,
   { rangeBounds, target, aliasing }: EmitOptions,
-  hasWideAccesses = false,
+  { wideAccesses, severalRows }: Abilities = {},
 ): GpuMapping {
   const { localRange, dimensions } = kernel.shape;
   const reduces = kernel.reductions.length > 0;
@@ -76,14 +84,14 @@ export function chooseMapping(
     size <= MAX_STATEMENTS_TO_COARSEN;
   if (dimensions > 1 && fitsGrid && !reduces) {
     const tall = rangeBounds.at(-2)!.lo >= MIN_ROWS_TO_COARSEN;
-    const itemsPerThread = coarsens && tall ? ITEMS_PER_THREAD : 1;
+    const itemsPerThread = coarsens && tall && severalRows ? ITEMS_PER_THREAD : 1;
     const geometry: Image['geometry'] = (range) => {
       const rows = Math.ceil(range.at(-2)! / itemsPerThread);
       return coverWithBlocks(range.with(-2, rows), threads);
     };
     return { ...base, linear: false, itemsPerThread, geometry };
   }
-  const streams = coarsens && hasWideAccesses && aliasing === 'none' ? streamsOf(kernel) : [];
+  const streams = coarsens && wideAccesses && aliasing === 'none' ? streamsOf(kernel) : [];
   const width = WIDE_BYTES / Math.max(...streams.map(({ array }) => array.element.bytes));
   const wide = streams.length > 0 ? { streams, width } : undefined;
   const many = reduces && size <= MAX_STATEMENTS_TO_COARSEN_MORE;

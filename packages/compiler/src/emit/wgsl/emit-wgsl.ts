@@ -152,7 +152,7 @@ class WgslEmitter {
   private groups(): void {
     const { ids, shape, range } = this.kernel;
     const sizes = shape.localRange!;
-    // Knowing the bound, a driver drops the clamp that Dawn puts on each index into local memory.
+    // The `min` changes no value. It states a bound, which a driver may know already.
     ids.local.forEach((id, d) =>
       this.define(id, `min(local.${this.axis(d)}, ${sizes[d] - 1}u)`, 'u32'),
     );
