@@ -1,12 +1,16 @@
 /** A combiner that works in one element type, on the host and in kernels. */
 import type { Element, TypedArrayConstructor } from '@tsycl/compiler';
+import type { ReductionOperator } from '@tsycl/sycl';
 import { elementOfType, ensure, show } from '@tsycl/sycl/internal';
 import { holdsBigInts, holdsFloats } from './operands';
+
+/** The built-in combiners that a scan takes. */
+export type ScanOperator = Exclude<ReductionOperator, 'logicalAnd' | 'logicalOr'>;
 
 type Combine = (earlier: number, later: number) => number;
 
 // These are typed for numbers, and serve BigInts as well.
-const OPERATORS = {
+const OPERATORS: Record<ScanOperator, Combine> = {
   plus: (a, b) => a + b,
   multiplies: (a, b) => a * b,
   minimum: (a, b) => (typeof a === 'bigint' ? (a < b ? a : b) : Math.min(a, b)),
@@ -14,10 +18,7 @@ const OPERATORS = {
   bitAnd: (a, b) => a & b,
   bitOr: (a, b) => a | b,
   bitXor: (a, b) => a ^ b,
-} satisfies Record<string, Combine>;
-
-/** The built-in combiners that a scan takes. */
-export type ScanOperator = keyof typeof OPERATORS;
+};
 
 const WRAPPING_OPERATORS: Record<ScanOperator, Combine> = {
   ...OPERATORS,

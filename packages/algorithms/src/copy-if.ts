@@ -4,7 +4,8 @@ import { COUNTING } from './arithmetic';
 import { checkQueue, elementOf, ensureDisjoint, ensureSameKind, Scratch } from './operands';
 import { divide, scanChunk, sumChunk, type Tiling } from './tiles';
 
-type Predicate<E = number> = (value: E, index: number) => unknown;
+/** Kernel code that gives something truthy for the elements to keep. */
+export type Predicate<E = number> = (value: E, index: number) => unknown;
 
 /**
  * Copies the elements that pass `predicate` to the start of `output`, in order, and gives their

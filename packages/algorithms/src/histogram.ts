@@ -3,7 +3,8 @@ import { ensure, libraryKernel, show } from '@tsycl/sycl/internal';
 import { checkQueue, elementOf, ensureDisjoint } from './operands';
 import { tileCount, tileShape } from './shapes';
 
-type Binning<E = number> = (value: E, index: number) => number;
+/** Kernel code that gives an element's bin, which is then rounded down. */
+export type Binning<E = number> = (value: E, index: number) => number;
 
 /** Each group adds its own counts to the result once, so there are only enough to fill the device. */
 const GROUPS_PER_UNIT = 8;

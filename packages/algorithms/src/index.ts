@@ -1,7 +1,14 @@
 export type { ScanOperator } from './arithmetic';
-export { copyIf } from './copy-if';
-export { histogram } from './histogram';
+export { copyIf, type Predicate } from './copy-if';
+export { histogram, type Binning } from './histogram';
 export { matmul, type MatrixSizes } from './matmul';
-export { reduce, transformReduce, type ReduceIntoOptions, type ReduceOptions } from './reduce';
+export {
+  reduce,
+  transformReduce,
+  type CombinerOptions,
+  type ReduceIntoOptions,
+  type ReduceOptions,
+  type Transform,
+} from './reduce';
 export { exclusiveScan, inclusiveScan, type ScanOptions } from './scan';
 export { sort, sortPairs } from './sort';

@@ -3,7 +3,8 @@ import * as sycl from '@tsycl/sycl';
 import { checkOptions, elementOfType, ensure, libraryKernel, show } from '@tsycl/sycl/internal';
 import { checkQueue, elementOf, ensureSameKind, holdsBigInts, Scratch } from './operands';
 
-interface CombinerOptions<E> {
+/** How a reduction combines two values. */
+export interface CombinerOptions<E = number> {
   /** By default `'plus'`. A function must be associative and commutative. */
   combiner?: sycl.ReductionOperator | ((a: E, b: E) => E);
   /** What a combiner that is a function leaves any value unchanged with. */
@@ -18,11 +19,13 @@ export interface ReduceOptions<E = number> extends CombinerOptions<E> {
 
 /** Leaves the result in an array, so that nothing waits for the host. */
 export interface ReduceIntoOptions<E = number> extends CombinerOptions<E> {
-  /** An array of one element. It takes the result, so that later commands need not wait for the host. */
+  /** An array of one element, in whose type the values are combined. */
   into: sycl.Array1<E>;
 }
 
-type Transform<E = number, R = number> = (value: E, index: number) => R;
+/** Kernel code that gives the value to combine for an element. */
+export type Transform<E = number, R = number> = (value: E, index: number) => R;
+
 type AnyOptions = ReduceOptions & Partial<ReduceIntoOptions>;
 
 /** Combines all elements, in any order. */

@@ -26,14 +26,28 @@ export interface AgentInfo {
   readonly queueMaxSize: number;
 }
 
+const HOST_INFO: AgentInfo = {
+  name: 'host',
+  vendor: 'tsycl',
+  node: 0,
+  type: 'cpu',
+  kernelDispatch: false,
+  computeUnits: 0,
+  wavefrontSize: 0,
+  workgroupMaxSize: 0,
+  workgroupMaxDim: [0, 0, 0],
+  groupSegmentMaxSize: 0,
+  queueMinSize: 0,
+  queueMaxSize: 0,
+};
+
 /** A device, or the host as the owner of system memory. */
 export class Agent {
   readonly handle = reserveAddresses(0);
   readonly name: string;
   readonly pools: readonly MemoryPool[];
 
-  /** @internal */
-  constructor(
+  private constructor(
     readonly info: AgentInfo,
     /** Undefined for the host agent. */
     readonly device?: Device,
@@ -45,6 +59,14 @@ export class Agent {
           ...(device.has('usmHostAllocations') ? [new MemoryPool(this, 'fine', totalmem())] : []),
         ]
       : [new MemoryPool(this, 'system', totalmem()), new MemoryPool(this, 'kernarg', totalmem())];
+  }
+
+  /**
+   * Of the host, if there is no device.
+   * @internal
+   */
+  static create(device?: Device): Agent {
+    return new Agent(device ? infoOf(device) : HOST_INFO, device);
   }
 
   /** Its pool of that kind. */
@@ -60,20 +82,7 @@ export class Agent {
 }
 
 /** Owns `systemPool` and `kernargPool`, and runs no kernels. */
-export const hostAgent = new Agent({
-  name: 'host',
-  vendor: 'tsycl',
-  node: 0,
-  type: 'cpu',
-  kernelDispatch: false,
-  computeUnits: 0,
-  wavefrontSize: 0,
-  workgroupMaxSize: 0,
-  workgroupMaxDim: [0, 0, 0],
-  groupSegmentMaxSize: 0,
-  queueMinSize: 0,
-  queueMaxSize: 0,
-});
+export const hostAgent = Agent.create();
 
 /** Memory that every thread can be given. An agent needs `allowAccess` to use it. */
 export const systemPool = hostAgent.pool('system');
@@ -91,7 +100,7 @@ export function getAgent(device: Device = new SyclQueue().device): Agent {
     Status.INVALID_AGENT,
     () => `getAgent() takes a device of sycl.getDevices(), not ${show(device)}.`,
   );
-  if (!agents.has(device)) agents.set(device, new Agent(infoOf(device), device));
+  if (!agents.has(device)) agents.set(device, Agent.create(device));
   return agents.get(device)!;
 }
 

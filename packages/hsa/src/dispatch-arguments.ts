@@ -7,10 +7,10 @@ import type { KernelObject } from './kernel-objects';
 import { MemoryFault } from './memory-fault';
 
 /** Throws a MemoryFault unless the kernel's agent may use the address, which `what` holds. */
-export function regionAt(address: bigint, what: string, { agent, symbol }: KernelObject): Region {
-  const region = resolve(address, deviceOf(agent));
+export function regionAt(address: bigint, what: string, kernel: KernelObject): Region {
+  const region = resolve(address, deviceOf(kernel.agent));
   if (typeof region !== 'string') return region;
-  throw new MemoryFault(agent, symbol.name, address, `${region} (${what})`);
+  throw MemoryFault.of(kernel, address, `${region} (${what})`);
 }
 
 export function localArray(element: Element, extents: readonly number[]): object {
@@ -33,13 +33,12 @@ export class DispatchArguments {
 
   /** The array whose address is in that field. It has as many whole rows as its allocation holds. */
   arrayAt(field: number, element: Element, innerExtents: readonly number[] = []): object {
-    const { agent, symbol } = this.kernel;
-    const { name } = symbol.parameters[field];
+    const { name } = this.kernel.symbol.parameters[field];
     const address = this.values[field] as bigint;
     const { storage, start, end } = regionAt(address, `kernarg ${name}`, this.kernel);
     if (start % element.bytes !== 0) {
       const reason = `the address is not a multiple of ${element.bytes} (kernarg ${name})`;
-      throw new MemoryFault(agent, symbol.name, address, reason);
+      throw MemoryFault.of(this.kernel, address, reason);
     }
     const stride = product(innerExtents) * element.bytes;
     const rows = stride > 0 ? Math.floor((end - start) / stride) : 0;
@@ -51,7 +50,6 @@ export class DispatchArguments {
 
   /** For an index out of bounds. A fault's record has only the subscript that failed. */
   memoryFaultFor(fault: KernelFault): MemoryFault {
-    const { agent, symbol } = this.kernel;
     const { array, index, length } = fault;
     const [only, ...namesakes] = this.arrays.filter(({ name }) => name === array);
     const known = only && namesakes.length === 0 && Number.isInteger(index);
@@ -60,6 +58,6 @@ export class DispatchArguments {
       : undefined;
     const problem = Number.isInteger(index) ? 'is out of bounds' : 'is not a whole number,';
     const reason = `index ${index} ${problem} for ${array} of length ${length}`;
-    return new MemoryFault(agent, symbol.name, address, reason, fault);
+    return MemoryFault.of(this.kernel, address, reason, fault);
   }
 }

@@ -1,7 +1,8 @@
 /** The kernarg segment: a kernel's arguments, laid out as a C struct. */
 import type { TypedArray } from '@tsycl/compiler';
+import type { ScalarType } from '@tsycl/sycl';
 import { show } from '@tsycl/sycl/internal';
-import { VALUE_SIZES, type ValueType } from '@tsycl/ur';
+import { VALUE_SIZES } from '@tsycl/ur';
 import { addressOf, type Memory } from './address-space';
 import { checkArgument, fitted } from './arguments';
 
@@ -11,7 +12,7 @@ export interface KernargField {
   /** A `groupOffset` is where a `__local` pointer of OpenCL C starts in the group segment. */
   readonly kind: 'address' | 'value' | 'groupOffset';
   /** Of the field itself, so `u64` for an address. */
-  readonly type: ValueType;
+  readonly type: ScalarType;
   readonly offset: number;
   readonly size: number;
 }

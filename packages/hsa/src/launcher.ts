@@ -59,7 +59,7 @@ export class Launcher {
       const { cause, message } = error as Error;
       if ((cause as UrError | undefined)?.result !== UrResult.ERROR_DEVICE_LOST)
         return toHsaError(error, Status.ERROR);
-      return new MemoryFault(this.agent, kernel.symbol.name, undefined, message);
+      return MemoryFault.of(kernel, undefined, message);
     };
     return { command, explain };
   }
@@ -75,7 +75,7 @@ export class Launcher {
     const { storage, start, end } = regionAt(address, 'kernarg_address', kernel);
     if (end - start < size) {
       const reason = `the kernarg segment has ${size} bytes, and its allocation ends after ${end - start}`;
-      throw new MemoryFault(this.agent, symbol.name, address, reason);
+      throw MemoryFault.of(kernel, address, reason);
     }
     if (storage.borrowed && storage.idle)
       return readKernargs(symbol, new DataView(storage.host, start, size));

@@ -3,6 +3,7 @@ import { abort, writeToStderr, type KernelFault } from '@tsycl/runtime';
 import { show } from '@tsycl/sycl/internal';
 import type { Agent } from './agent';
 import { checkArgument } from './arguments';
+import type { KernelObject } from './kernel-objects';
 import { hex, HsaError, Status } from './status';
 
 /** A dispatch used memory that it may not. What is unknown is undefined. */
@@ -13,8 +14,7 @@ export class MemoryFault extends HsaError {
   readonly file?: string;
   readonly line?: number;
 
-  /** @internal */
-  constructor(
+  private constructor(
     readonly agent: Agent,
     readonly kernel: string,
     readonly address: bigint | undefined,
@@ -30,6 +30,16 @@ export class MemoryFault extends HsaError {
     this.workItem = cause?.globalId.toReversed();
     this.file = cause?.file;
     this.line = cause?.line;
+  }
+
+  /** @internal */
+  static of(
+    { agent, symbol }: KernelObject,
+    address: bigint | undefined,
+    reason: string,
+    cause?: KernelFault,
+  ): MemoryFault {
+    return new MemoryFault(agent, symbol.name, address, reason, cause);
   }
 }
 

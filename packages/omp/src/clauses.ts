@@ -5,7 +5,7 @@ import type { Queue } from '@tsycl/sycl';
 import { checkOptions, ensure, show } from '@tsycl/sycl/internal';
 import { queueFor, type DeviceId } from './devices';
 
-export type MapType = 'to' | 'from' | 'tofrom' | 'alloc' | 'release' | 'delete';
+type MapType = 'to' | 'from' | 'tofrom' | 'alloc' | 'release' | 'delete';
 
 /** Map-type modifiers. Each is true for all of a construct's arrays, or lists some of them. */
 export interface Modifiers {
@@ -23,16 +23,26 @@ export interface Placement {
   if?: boolean;
 }
 
-type Lists<T extends MapType> = { [Type in T]?: readonly TypedArray[] };
-
 /** The clauses of a `target` or `target data` region. */
-export type MapClauses = Lists<'to' | 'from' | 'tofrom' | 'alloc'> & Modifiers & Placement;
+export interface MapClauses extends Modifiers, Placement {
+  to?: readonly TypedArray[];
+  from?: readonly TypedArray[];
+  tofrom?: readonly TypedArray[];
+  alloc?: readonly TypedArray[];
+}
+
 /** The clauses of `target enter data`. */
-export type EnterClauses = Lists<'to' | 'alloc'> & Modifiers & Placement;
+export type EnterClauses = Omit<MapClauses, 'from' | 'tofrom'>;
+
 /** The clauses of `target exit data`. */
-export type ExitClauses = Lists<'from' | 'release' | 'delete'> & Modifiers & Placement;
+export interface ExitClauses extends Modifiers, Placement {
+  from?: readonly TypedArray[];
+  release?: readonly TypedArray[];
+  delete?: readonly TypedArray[];
+}
+
 /** The clauses of `target update`. */
-export type UpdateClauses = Lists<'to' | 'from'> & Pick<Modifiers, 'present'> & Placement;
+export type UpdateClauses = Omit<MapClauses, 'tofrom' | 'alloc' | 'always'>;
 
 export const STRUCTURED: readonly MapType[] = ['to', 'from', 'tofrom', 'alloc'];
 
@@ -49,7 +59,7 @@ export interface Item {
 /** `queue` is undefined for the host. Arrays with no elements are left out. */
 export function readClauses(
   construct: string,
-  clauses: Lists<MapType> & Modifiers & Placement,
+  clauses: MapClauses & ExitClauses,
   types: readonly MapType[],
   modifiers: readonly (keyof Modifiers)[] = ['always', 'present'],
 ): { queue?: Queue; items: Item[] } {

@@ -1,4 +1,5 @@
 /** The constructs that only map and move data. */
+import type { Queue } from '@tsycl/sycl';
 import { ensure, show } from '@tsycl/sycl/internal';
 import {
   readClauses,
@@ -10,7 +11,6 @@ import {
   type UpdateClauses,
 } from './clauses';
 import { Construct } from './construct';
-import type { Queue } from '@tsycl/sycl';
 
 /** An open `target data` region. Disposal ends it. */
 export interface DataRegion extends AsyncDisposable {

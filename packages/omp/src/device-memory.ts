@@ -21,7 +21,8 @@ export interface MemcpyOptions {
   sourceOffset?: number;
 }
 
-type OnDevice<Arrays> = {
+/** The device memory of each of a list of arrays. */
+export type OnDevice<Arrays> = {
   [K in keyof Arrays]: Arrays[K] extends TypedArray ? DeviceMemory<Arrays[K]> : never;
 };
 

@@ -17,6 +17,7 @@ export {
   targetMemcpy,
   useDeviceAddr,
   type MemcpyOptions,
+  type OnDevice,
 } from './device-memory';
 export {
   getDefaultDevice,
@@ -34,5 +35,5 @@ export {
   InteropProperty,
   type ForeignRuntime,
 } from './interop-constants';
-export { parallelFor, target } from './target';
+export { parallelFor, target, type LoopArguments } from './target';
 export type { TargetRegion } from './target-region';

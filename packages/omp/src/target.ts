@@ -7,11 +7,13 @@ import { Construct } from './construct';
 import { runOnHost } from './host-fallback';
 import { TargetRegion } from './target-region';
 
-type Reducers<Rs> = { [K in keyof Rs]: Rs[K] extends Reduction<infer E> ? Reducer<E> : never };
-
-type LoopArguments<R, Rs extends readonly Reduction<never>[]> = [
+/** The end of a call of `parallelFor`: its reductions, and a body with a reducer for each. */
+export type LoopArguments<R, Rs extends readonly Reduction<never>[]> = [
   ...reductions: Rs,
-  body: (id: IdOf<R>, ...reducers: Reducers<Rs>) => unknown,
+  body: (
+    id: IdOf<R>,
+    ...reducers: { [K in keyof Rs]: Rs[K] extends Reduction<infer E> ? Reducer<E> : never }
+  ) => unknown,
 ];
 
 /** `target`: runs `body` once on a device. Arrays that it captures and nothing maps are `tofrom`. */
