@@ -3,6 +3,6 @@ export { combineInto, type Combiner } from './combine';
 export { DistributedQueue, overNetwork, type DistributedQueueOptions } from './distributed-queue';
 export { DryRunQueue, type DryRunOptions } from './dry-run-queue';
 export * as mappers from './mappers';
-export { bytesOf, onHost } from './moves';
+export { bytesOf, onHost, type Move } from './moves';
 export { SpreadStorage } from './spread';
 export type { Counters, Network } from './team';

@@ -5,7 +5,8 @@
 import type { Plan, Region } from '@tsycl/runtime';
 import { sizeOf } from './spans';
 
-type Move = (bytes: Uint8Array) => Promise<void>;
+/** Sends the bytes, or receives into them. */
+export type Move = (bytes: Uint8Array) => Promise<void>;
 
 export function bytesOf({ storage, start, end }: Region): Uint8Array {
   return storage.hostBytes(start, end);

@@ -1,6 +1,7 @@
 import type { Slab } from '@tsycl/compiler';
 import { submitPlan, type Command, type CommandQueue, type Plan } from '@tsycl/runtime';
 import { ensure, show } from '@tsycl/sycl/internal';
+import type { Move } from './moves';
 
 /** What one device has done for a distributed queue, in bytes. */
 export interface Counters {
@@ -21,8 +22,8 @@ export interface Counters {
 export interface Network {
   readonly rank: number;
   readonly size: number;
-  send(peer: number, label: string): (bytes: Uint8Array) => Promise<void>;
-  receive(peer: number, label: string): (bytes: Uint8Array) => Promise<void>;
+  send(peer: number, label: string): Move;
+  receive(peer: number, label: string): Move;
   /** Gives every rank's bytes, in order. */
   allgather(label: string): (bytes: Uint8Array) => Promise<Uint8Array>;
   /** This rank may ask for nothing more until what it has asked for is done. */

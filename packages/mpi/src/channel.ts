@@ -2,6 +2,7 @@
  * Messages of any length, matched in the order in which the program asks for them, whenever their
  * data becomes ready. Each says what it is, so ranks that disagree get an error and not wrong bytes.
  */
+import type { Move } from '@tsycl/distributed';
 import { SyclError } from '@tsycl/runtime';
 import type { Transport } from './transport';
 
@@ -50,7 +51,7 @@ export class Channel {
     return this.counts.get(`${kind} ${peer}`) ?? 0;
   }
 
-  send(peer: number, label: string): (bytes: Uint8Array) => Promise<void> {
+  send(peer: number, label: string): Move {
     const { transport } = this;
     return this.reserve('send', peer, label, async (position, bytes: Uint8Array) => {
       const tag = 1 + (position % transport.greatestTag);
@@ -59,7 +60,7 @@ export class Channel {
     });
   }
 
-  receive(peer: number, label: string): (bytes: Uint8Array) => Promise<void> {
+  receive(peer: number, label: string): Move {
     const { transport } = this;
     return this.reserve('receive', peer, label, async (position, bytes: Uint8Array) => {
       const tag = 1 + (position % transport.greatestTag);

@@ -1,6 +1,6 @@
 /** The rounds of a collective that follow the one in which the ranks agree on it. All are on bytes. */
 import type { Element, TypedArray } from '@tsycl/compiler';
-import { combineInto, type Combiner } from '@tsycl/distributed';
+import { combineInto, type Combiner, type Move } from '@tsycl/distributed';
 import { COLLECTIVE_TAG, INLINE_BYTES, PIECE_BYTES, piecesOf, type Channel } from './channel';
 import type { Transport } from './transport';
 
@@ -20,11 +20,7 @@ export function allgather(
     });
 }
 
-export function broadcast(
-  channel: Channel,
-  label: string,
-  root: number,
-): (bytes: Uint8Array) => Promise<void> {
+export function broadcast(channel: Channel, label: string, root: number): Move {
   const run = channel.collective<void>(label);
   return (bytes) =>
     run(inlinePart(bytes), async (inline) => {
@@ -42,7 +38,7 @@ export function allreduce(
   label: string,
   element: Element,
   combiner: Combiner,
-): (bytes: Uint8Array) => Promise<void> {
+): Move {
   const { transport } = channel;
   const run = channel.collective<void>(label);
   const elementsOf = ({ buffer, byteOffset, length }: Uint8Array): TypedArray =>

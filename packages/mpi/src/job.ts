@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { performance } from 'node:perf_hooks';
 import { isMainThread } from 'node:worker_threads';
-import type { Network } from '@tsycl/distributed';
+import type { Move, Network } from '@tsycl/distributed';
 import { SyclError } from '@tsycl/runtime';
 import { keepingSignalHandlers } from '@tsycl/ur';
 import { Channel, Mismatch } from './channel';
@@ -81,11 +81,11 @@ export class MpiJob implements Job, Network {
     return this.size > 1 ? this : undefined;
   }
 
-  send(peer: number, label: string): (bytes: Uint8Array) => Promise<void> {
+  send(peer: number, label: string): Move {
     return this.queueChannel.send(peer, label);
   }
 
-  receive(peer: number, label: string): (bytes: Uint8Array) => Promise<void> {
+  receive(peer: number, label: string): Move {
     return this.queueChannel.receive(peer, label);
   }
 

@@ -1,17 +1,15 @@
 import { arrayViewOf, product, REDUCTION_OPERATORS, type Element } from '@tsycl/compiler';
-import { bytesOf, onHost, type SpreadStorage } from '@tsycl/distributed';
+import { bytesOf, onHost, type Move, type SpreadStorage } from '@tsycl/distributed';
 import { refuseIfRetired, regionOf, submitPlan, withUserErrors, type Region } from '@tsycl/runtime';
 import type { Buffer, ReductionOperator, TypedArray } from '@tsycl/sycl';
 import { BufferAccessor, ensure, show } from '@tsycl/sycl/internal';
-import type { Channel } from './channel';
+import { Mismatch, type Channel } from './channel';
 import * as collectives from './collectives';
 import type { Job } from './job';
 
 /** What ranks exchange. A call is ordered among the commands on it, as a command would be. */
 export type Data<T extends TypedArray = TypedArray> =
   T | Buffer<T, 1> | Buffer<T, 2> | Buffer<T, 3>;
-
-type Move = (bytes: Uint8Array) => Promise<void>;
 
 interface Operand {
   readonly region: Region;
@@ -120,7 +118,13 @@ export class World {
       this.#channel.cancel(error as Error);
       throw error;
     }
-    return result!;
+    try {
+      return await result!;
+    } catch (error) {
+      // A mismatch runs to its end. After any other error, the other ranks are left within the call.
+      if (!(error instanceof Mismatch)) this.#job.network?.fail(error);
+      throw error;
+    }
   }
 
   /** The operand of a call that the other ranks do not make. */

@@ -65,6 +65,7 @@ export const FAILURES = {
   throw: /rank 1 of \d failed: Error: The input is missing/,
   'throw-in-using': /rank 1 of \d failed: Error: The input is missing/,
   'caught-throw-in-using': /The input is missing/,
+  combiner: /rank 1 of \d failed: Error: The values do not fit/,
   return: /Rank 1 has ended, while rank \d waits on it/,
   kill: /^/,
 };
