@@ -31,7 +31,14 @@ export class TargetRegion {
   get kernel(): KernelSymbol {
     ensure(this.device, 'A region that ran on the host has no kernel object.');
     ensure(!this.#reduces, 'A loop with a reduction is two kernels, and has no kernel object.');
-    const dimensions = [this.#range ?? []].flat().length as 0 | 1 | 2 | 3;
-    return compileKernel(getAgent(this.device), this.#body, { dimensions });
+    const range = this.#range ?? [];
+    const dimensions = [range].flat().length as 0 | 1 | 2 | 3;
+    const body = dimensions === 1 && Array.isArray(range) ? takingNumber(this.#body) : this.#body;
+    return compileKernel(getAgent(this.device), body, { dimensions });
   }
+}
+
+/** The range `[n]` gives its body a tuple, where a kernel object of one dimension gets a number. */
+function takingNumber(body: AnyFunction): AnyFunction {
+  return (id: number) => body([id] as never);
 }

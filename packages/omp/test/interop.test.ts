@@ -82,6 +82,15 @@ describeBackend('reference', (device) => {
     });
     expect([...x]).toEqual([13, 13, 3, 3]);
   });
+
+  test('a loop over a list of one count has a kernel object too', async () => {
+    const x = hsa.kernargPool.allocate(Int32Array, 3);
+    const { kernel } = await omp.parallelFor([3], { device }, ([i]) => void (x[i] += i));
+    expect(kernel.parameters.map(({ name }) => name)).toEqual(['x']);
+    using queue = new hsa.Queue(hsa.getAgent(device));
+    await queue.dispatch(kernel, { grid: 3, group: 1, args: [x] });
+    expect([...x]).toEqual([0, 2, 4]);
+  });
 });
 
 test('the host has no interop object and no kernel object', async () => {
