@@ -37,8 +37,7 @@ export interface Arithmetic {
 export function arithmeticFor(element: Element, combiner: unknown, identity?: unknown): Arithmetic {
   const kind = element.limits ? 'wrapping' : 'plain';
   if (typeof combiner === 'function') {
-    ensure(identity !== undefined, 'A combiner that is a function needs the option `identity`.');
-    const given = asArgument(element, identity, 'identity');
+    const given = identityOfFunction(element, identity);
     return { Type: element.Array, kind, combiner: combiner as Combine, identity: given };
   }
   ensure(
@@ -51,6 +50,12 @@ export function arithmeticFor(element: Element, combiner: unknown, identity?: un
   const operator = combiner as ScanOperator;
   const own = asArgument(element, identityOf(operator, element), 'identity');
   return { Type: element.Array, kind, combiner: operator, identity: own };
+}
+
+/** The option `identity`, which a combiner that is a function needs. */
+export function identityOfFunction(element: Element, identity: unknown): number {
+  ensure(identity !== undefined, 'A combiner that is a function needs the option `identity`.');
+  return asArgument(element, identity, 'identity');
 }
 
 function identityOf(operator: ScanOperator, element: Element): number | bigint {

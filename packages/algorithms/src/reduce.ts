@@ -1,6 +1,7 @@
 import type { Element, TypedArrayConstructor } from '@tsycl/compiler';
 import * as sycl from '@tsycl/sycl';
 import { checkOptions, elementOfType, ensure, libraryKernel, show } from '@tsycl/sycl/internal';
+import { identityOfFunction } from './arithmetic';
 import { checkQueue, elementOf, ensureSameKind, holdsBigInts, Scratch } from './operands';
 
 /** How a reduction combines two values. */
@@ -80,15 +81,12 @@ function submit(
   checkOptions(options, allowed, 'a reduction');
   const { combiner = 'plus', identity, type, into } = options;
   ensure(!into || !type, 'The option `into` has a type already, so `type` cannot be given too.');
-  ensure(
-    typeof combiner !== 'function' || identity !== undefined,
-    'A combiner that is a function needs the option `identity`.',
-  );
   const source = elementOf(input, 'input');
   const element = into
     ? elementOf(into, 'option `into`')
     : elementOfType(type ?? defaultType(source, combiner, transform, queue.device));
   if (!transform) ensureSameKind(source, element);
+  if (typeof combiner === 'function') identityOfFunction(element, identity);
 
   const launch = (result: sycl.Array1): sycl.Event =>
     queue.parallelFor(

@@ -42,6 +42,10 @@ describeBackend('reference', (device) => {
     ['bitOr needs integers', () => inclusiveScan(q, floats, other, { combiner: 'bitOr' })],
     ['does not fit', () => exclusiveScan(q, floats, new Uint8Array(6), { initial: 256 })],
     ['Unknown option "init"', () => exclusiveScan(q, floats, other, { init: 1 } as never)],
+    [
+      'does not fit',
+      () => reduce(q, floats, { combiner: Math.max, identity: -Infinity, type: Int32Array }),
+    ],
     ['exactly one element', () => reduce(q, floats, { into: other })],
     ['must be a function', () => transformReduce(q, floats, 'plus' as never)],
     ['input and the output overlap', () => copyIf(q, floats, floats, () => true)],
