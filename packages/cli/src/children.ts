@@ -1,8 +1,7 @@
 /** Child processes, in which users' programs and drivers can crash without harm. */
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 
 export interface Ending {
   readonly exitCode: number | null;
@@ -62,9 +61,4 @@ export function serve<Input>(task: (input: Input) => Promise<unknown>): void {
     (result) => send({ result }),
     (error: unknown) => send({ error: (error as Error)?.message ?? String(error) }),
   );
-}
-
-export function existingFile(path: string): string {
-  if (!existsSync(path)) throw new Error(`There is no file ${path}.`);
-  return resolve(path);
 }

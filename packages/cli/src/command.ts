@@ -1,4 +1,6 @@
-/** What every command of the command line is. */
+/** What every command of the command line is, and what several of them take. */
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 
 export interface Option {
   /** What its value is called in the help. Without one it is a switch. */
@@ -43,4 +45,12 @@ export const DEVICE_OPTION: Option = {
 /** For a child process. */
 export function selecting(selector: string | undefined): NodeJS.ProcessEnv {
   return selector === undefined ? {} : { TSYCL_DEVICE_SELECTOR: selector };
+}
+
+/** The whole path of an operand that names a file. */
+export function existingFile(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new Error(`There is no file ${path}.`);
+  if (stats.isDirectory()) throw new Error(`${path} is a folder. Name a file in it.`);
+  return resolve(path);
 }

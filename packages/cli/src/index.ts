@@ -41,6 +41,9 @@ async function dispatch(args: readonly string[], root: string): Promise<Outcome>
   const position = args.findIndex((word) => word !== '--json');
   const name = args[position];
   const helping = (help: string): Outcome => ({ text: help, data: { help } });
+  const rest = args.toSpliced(position, 1);
+  if (name === 'help' && rest.some((word) => COMMANDS.has(word)))
+    return dispatch([...rest, '--help'], root);
   if (['--help', '-h', 'help'].includes(name)) return helping(overview(COMMANDS));
   if (name === '--version') {
     const { version = '' } = readManifest(root);
@@ -51,7 +54,7 @@ async function dispatch(args: readonly string[], root: string): Promise<Outcome>
     const problem = name === undefined ? 'Name a command.' : `There is no command "${name}".`;
     throw new UsageError(`${problem}\n\n${overview(COMMANDS)}`);
   }
-  const invocation = parse(name, command, args.toSpliced(position, 1), root);
+  const invocation = parse(name, command, rest, root);
   return invocation ? command.run(invocation) : helping(commandHelp(name, command));
 }
 

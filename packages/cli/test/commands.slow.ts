@@ -9,6 +9,8 @@ afterEach(() => project[Symbol.dispose]());
 
 test.each([
   [['run', '--help'], 0, /--trace OUTPUT/],
+  [['help', 'run'], 0, /--trace OUTPUT/],
+  [['trace', '.'], 1, /\. is a folder/],
   [['devises'], 2, /no command "devises"[^]*doctor/],
   [['run', 'a.js', '--chek'], 2, /Unknown option '--chek'[^]*--check/],
   [['run', 'a.js', '--json'], 1, /"error": "There is no file a.js."/],
@@ -35,7 +37,7 @@ test('doctor passes a device that computes, and fails one that does not', () => 
     { selector: 'reference:0', ok: true },
     { selector: 'mock:0', ok: false, problem: expect.stringMatching('vector sum gave') },
   ]);
-  expect(result.status).toBe(1);
+  expect([result.stderr, result.status]).toEqual(['', 1]);
 });
 
 test('run --check finds a race, and passes on the arguments and the status', () => {
@@ -121,6 +123,9 @@ test('a trace that cannot be written is an error, and run never puts one over an
   const env = { TSYCL_TRACE: 'no/folder.json', TSYCL_DEVICE_SELECTOR: 'reference' };
   const { stderr } = project.run(process.execPath, ['main.js'], env);
   expect(stderr).toContain('TSYCL_TRACE cannot be written: ENOENT');
+  expect(tsycl(project, ['run', 'main.js', '--trace', env.TSYCL_TRACE]).stderr).toMatch(
+    /^tsycl: There is no folder/,
+  );
   const result = tsycl(project, ['run', 'main.js', '--trace', 'main.js']);
   expect([result.stderr, result.status]).toEqual([expect.stringMatching('is not a trace'), 1]);
   expect(readFileSync(project.file('main.js'), 'utf8')).toBe(TRACED_PROGRAM);

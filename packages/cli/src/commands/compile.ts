@@ -1,6 +1,6 @@
 import { nodeFlagsFor } from '@tsycl/mock/loaders';
-import { existingFile, runTask } from '../children';
-import { DEVICE_OPTION, selecting, type Command } from '../command';
+import { runTask } from '../children';
+import { DEVICE_OPTION, existingFile, selecting, type Command } from '../command';
 import { counted, printable } from '../format';
 import type { Compiled, Request } from '../tasks/build-module';
 

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import { runTask } from '../children';
 import { DEVICE_OPTION, selecting, UsageError, type Command } from '../command';
@@ -26,13 +29,7 @@ export const doctor: Command = {
     const results = [];
     for (const { selector, device } of devices.filter(({ device }) => device.selected)) {
       const began = performance.now();
-      const problem = await runTask('examine', null, {
-        env: selecting(selector),
-        timeoutSeconds,
-      }).then(
-        () => undefined,
-        (error: Error) => error.message,
-      );
+      const problem = await problemOf(selector, timeoutSeconds);
       const milliseconds = Math.round(performance.now() - began);
       results.push({ selector, name: device.info.name, ok: !problem, problem, milliseconds });
     }
@@ -51,3 +48,17 @@ export const doctor: Command = {
     };
   },
 };
+
+/** Undefined if the device works. */
+async function problemOf(selector: string, timeoutSeconds: number): Promise<string | undefined> {
+  // A cached binary would hide a compiler that no longer works.
+  const cacheDir = mkdtempSync(join(tmpdir(), 'tsycl-doctor-'));
+  try {
+    await runTask('examine', cacheDir, { env: selecting(selector), timeoutSeconds });
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  } finally {
+    rmSync(cacheDir, { recursive: true, force: true });
+  }
+}

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { nodeFlagsFor } from '@tsycl/mock/loaders';
 import { CHECKING_BACKEND } from '@tsycl/ur';
-import { endOf, existingFile } from '../children';
-import { DEVICE_OPTION, selecting, UsageError, type Command } from '../command';
+import { endOf } from '../children';
+import { DEVICE_OPTION, existingFile, selecting, UsageError, type Command } from '../command';
 import { readTrace } from '../trace/read';
 import { describeSummary } from '../trace/report';
 import { summarize } from '../trace/summary';
@@ -56,8 +56,10 @@ export const run: Command = {
   },
 };
 
-/** An earlier run's trace must not pass for this one's. */
+/** Checks the place, and removes an earlier run's trace, which must not pass for this one's. */
 async function startTrace(path: string): Promise<void> {
+  const folder = dirname(path);
+  if (!existsSync(folder)) throw new Error(`There is no folder ${folder} for the trace.`);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return;
   if (!stats.isFile()) throw new Error(`The trace ${path} must be an ordinary file.`);

@@ -1,5 +1,4 @@
-import { existingFile } from '../children';
-import type { Command } from '../command';
+import { existingFile, type Command } from '../command';
 import { toDot } from '../trace/dot';
 import { readTrace } from '../trace/read';
 import { describeSummary } from '../trace/report';

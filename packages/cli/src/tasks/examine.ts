@@ -1,7 +1,4 @@
 /** Tries the default device, with kernels that every device can run. */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { configure, KernelFault, ndRange, Queue } from '@tsycl/sycl';
 import { serve } from '../children';
 
@@ -44,15 +41,10 @@ function compare(what: string, actual: Float32Array | Int32Array, at: (i: number
   if (i >= 0) throw new Error(`${what} gave ${actual[i]} at index ${i}, in place of ${at(i)}.`);
 }
 
-serve(async () => {
-  // A cached binary would hide a compiler that no longer works.
-  const cacheDir = mkdtempSync(join(tmpdir(), 'tsycl-doctor-'));
-  try {
-    configure({ cacheDir, onFault: 'throw', precision: 'f32' });
-    const q = new Queue();
-    for (const check of [arithmetic, workGroups, boundsCheck]) await check(q);
-    return true;
-  } finally {
-    rmSync(cacheDir, { recursive: true, force: true });
-  }
+serve(async (cacheDir: string) => {
+  // With no seed, the checking device would print the one that it drew.
+  configure({ cacheDir, onFault: 'throw', precision: 'f32', checks: { seed: 1 } });
+  const q = new Queue();
+  for (const check of [arithmetic, workGroups, boundsCheck]) await check(q);
+  return true;
 });
