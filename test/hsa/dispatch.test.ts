@@ -85,6 +85,16 @@ describeEachBackend((device) => {
     expect([...result, ...captured]).toEqual([115, 115, 100, 0]);
   });
 
+  test('an array of structs of mixed types is one kernarg', async () => {
+    const Pair = sycl.struct({ count: 'i32', half: 'f32' });
+    const pairs = Pair.array(1);
+    const symbol = hsa.compileKernel(agent, () => void (pairs[0].half = pairs[0].count / 2));
+    expect(symbol.parameters.map(({ name }) => name)).toEqual(['pairs.data']);
+    const data = granted(agent, [5, 0]);
+    await queue.dispatch(symbol, { ...single, args: [data] });
+    expect({ ...Pair.view(data)[0] }).toEqual({ count: 5, half: 2.5 });
+  });
+
   test('a system-scope acquire sees what the host wrote while earlier packets were in flight', async () => {
     const [input, output] = [new Int32Array(1), new Int32Array(1)];
     const at = 0;

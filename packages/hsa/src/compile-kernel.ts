@@ -61,7 +61,11 @@ export function compileKernel(
 
 function codeOf(kernel: BoundKernel, name: string): KernelCode {
   const fields: FieldDeclaration[] = [];
-  const readers = kernel.variables.map(({ slot, name }, field) => {
+  // An array of structs or f16 is a variable for each type in it, all with the same memory.
+  const variables = kernel.variables.filter(
+    ({ slot }, k, all) => k === all.findIndex((each) => each.slot === slot),
+  );
+  const readers = variables.map(({ slot, name }, field) => {
     const captured = kernel.values[slot];
     const view = arrayViewOf(captured);
     checkArgument(
