@@ -3,8 +3,8 @@
  * been claimed, and how many lines found no room. A line is a cell whose u32 is 1 more than the
  * position of its format, and then a cell for each scalar. A zero in place of a line ends the log.
  */
+import { CARRIERS } from './ir/elements';
 import type { LogArgument, MachineType } from './ir/nodes';
-import { CARRIERS } from './passes/carry-across-regions';
 
 export const LOG_CELL_BYTES = 8;
 export const LOG_BYTES = 2 ** 20;

@@ -1,4 +1,4 @@
-import type { ArrayVariable, Kernel, Precision, Statement } from '../ir/nodes';
+import type { Access, ArrayVariable, Kernel, Precision, Statement } from '../ir/nodes';
 import { allCode, forEachStatement, someStatement } from '../ir/walk';
 
 export interface ArrayAccess {
@@ -7,6 +7,11 @@ export interface ArrayAccess {
   writes: boolean;
   /** Every work-item stores to the element at its own id. */
   storesOwnElement: boolean;
+}
+
+export function effectsOf(access: Access): { reads: boolean; writes: boolean } {
+  const action = access.kind === 'atomic' ? access.operator : access.kind;
+  return { reads: action !== 'store', writes: action !== 'load' };
 }
 
 /** How the kernel uses each array that it loads from or stores to. */
@@ -22,9 +27,9 @@ export function arrayAccesses(kernel: Kernel): ArrayAccess[] {
         (access = { array, reads: false, writes: false, storesOwnElement: false }),
       );
     }
-    const action = statement.kind === 'atomic' ? statement.operator : statement.kind;
-    access.reads ||= action !== 'store';
-    access.writes ||= action !== 'load';
+    const { reads, writes } = effectsOf(statement);
+    access.reads ||= reads;
+    access.writes ||= writes;
   });
   for (const statement of alwaysRun(kernel.body)) {
     if (statement.kind === 'store' && statement.own) {

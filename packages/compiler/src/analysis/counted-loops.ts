@@ -1,7 +1,7 @@
 /** Finds the loops of a machine-level body whose number of turns is fixed, and which to unroll. */
+import { fold } from '../ir/fold';
 import type { ArrayVariable, Expression, Statement, StatementOf, Variable } from '../ir/nodes';
 import { bodiesOf, countAssignments, someStatement } from '../ir/walk';
-import { fold } from '../lower/fold';
 
 /** A longer array cannot be held in registers. */
 const MAX_REGISTER_ELEMENTS = 128;

@@ -1,15 +1,12 @@
 /** Finds global accesses that one wide instruction could make together, given aligned arrays. */
-import type { ArrayVariable, Expression, Kernel, Statement, Variable } from '../ir/nodes';
-import { contains, countAssignments, forEachStatement } from '../ir/walk';
-import { breaksOutOf } from '../passes/group-turns';
+import type { Access, ArrayVariable, Expression, Kernel, Statement, Variable } from '../ir/nodes';
+import { breaksOutOf, contains, countAssignments, forEachStatement } from '../ir/walk';
 
 /** An index as a constant and a sum of multiples of terms. */
 interface Sum {
   constant: number;
   readonly terms: Map<Variable | Expression, number>;
 }
-
-type Access = Extract<Statement, { array: ArrayVariable }>;
 
 class Indices {
   readonly accesses: Access[] = [];

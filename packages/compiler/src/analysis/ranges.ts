@@ -1,6 +1,14 @@
 import { isComparison } from '../ir/build';
 import type { Element } from '../ir/elements';
-import type { Comparison, Expression, Kernel, Label, Statement, Variable } from '../ir/nodes';
+import {
+  MIRRORED,
+  type Comparison,
+  type Expression,
+  type Kernel,
+  type Label,
+  type Statement,
+  type Variable,
+} from '../ir/nodes';
 import { allCode, countAssignments, expressionsOf } from '../ir/walk';
 import {
   between,
@@ -18,7 +26,6 @@ import { Kind, type Kinds } from './kinds';
 import { RangeState, type Changes } from './range-state';
 
 const NEGATIONS = { lt: 'ge', le: 'gt', gt: 'le', ge: 'lt', eq: 'ne', ne: 'eq' } as const;
-const MIRRORS = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le', eq: 'eq', ne: 'ne' } as const;
 
 /** After this many widenings, whatever still changes in a loop is given up on. */
 const MAX_WIDENINGS = 4;
@@ -226,7 +233,7 @@ export class Ranges {
     // With a NaN every comparison but `!==` is false, so a false one says nothing.
     if (!outcome && operator !== 'ne' && (left.maybeNaN || right.maybeNaN)) return;
     this.compare(a, relation, right);
-    this.compare(b, MIRRORS[relation], left);
+    this.compare(b, MIRRORED[relation], left);
   }
 
   private compare(expression: Expression, relation: Comparison, other: Interval): void {

@@ -1,5 +1,5 @@
 import type { Kernel, Label, Statement, Variable } from '../ir/nodes';
-import { readsOf, targetOf } from '../ir/walk';
+import { allState, readsOf, targetOf } from '../ir/walk';
 import { Worklist } from './worklist';
 
 /** What may differ among the items of one work-group. */
@@ -9,7 +9,7 @@ export class Uniformity {
   readonly divergent = new Set<Statement>();
 
   constructor(kernel: Kernel) {
-    const accumulators = kernel.reductions.flatMap(({ state }) => state.map((s) => s.accumulator));
+    const accumulators = allState(kernel).map(({ accumulator }) => accumulator);
     this.varying = new Set([...kernel.ids.global, ...kernel.ids.local, ...accumulators]);
     const worklist = new Worklist(kernel.body, 'forwards', readsOf);
     worklist.run((statement) => {

@@ -1,9 +1,10 @@
 /** Which subscripts a launch can use, as far as the intervals of its numbers tell. */
+import { effectsOf } from '../analysis/access';
 import type { Interval } from '../analysis/interval';
 import type { Ranges } from '../analysis/ranges';
 import type { ArrayView } from '../capture/array-view';
-import type { Expression, Kernel, Label, Slot, Statement } from '../ir/nodes';
-import { isGlobalAccess, subscriptFinder, type GlobalAccess } from './subscripts';
+import type { Access, Expression, Kernel, Label, Slot, Statement } from '../ir/nodes';
+import { isGlobalAccess, subscriptFinder } from './subscripts';
 
 /** The subscripts from `offset` up to `offset + range`, in each dimension. */
 export interface Box {
@@ -43,9 +44,9 @@ export function reachFinder(
       );
       if (range.some((size) => size <= 0)) return;
       const reach = reaches.get(slot!) ?? {};
-      const action = access.kind === 'atomic' ? access.operator : access.kind;
-      if (action !== 'store') reach.reads = boxAround(reach.reads, { offset, range });
-      if (action !== 'load') reach.writes = boxAround(reach.writes, { offset, range });
+      const { reads, writes } = effectsOf(access);
+      if (reads) reach.reads = boxAround(reach.reads, { offset, range });
+      if (writes) reach.writes = boxAround(reach.writes, { offset, range });
       reaches.set(slot!, reach);
     });
     return reaches;
@@ -56,7 +57,7 @@ export function reachFinder(
 function forEachPossibleAccess(
   kernel: Kernel,
   ranges: Ranges,
-  visit: (access: GlobalAccess) => void,
+  visit: (access: Access) => void,
 ): void {
   const left = new Set<Label>();
   const reachesEnd = (body: readonly Statement[]): boolean => body.every(step);

@@ -3,9 +3,9 @@
  * reach the code as the extents of extra slots, so they are analysed and passed as any others are.
  */
 import { constant, FIRST_IDS, operation, read } from '../ir/build';
-import type { Expression, FaultSite, Kernel, Slot, Statement, Variable } from '../ir/nodes';
-import { mapBodies, mapCode, mapExpressions } from '../ir/walk';
-import { isGlobalAccess, sizeInput, subscriptFinder, type GlobalAccess } from './subscripts';
+import type { Access, Expression, FaultSite, Kernel, Slot, Statement, Variable } from '../ir/nodes';
+import { mapBodies, mapCode, mapExpressions, mapReads } from '../ir/walk';
+import { isGlobalAccess, sizeInput, subscriptFinder } from './subscripts';
 
 /** The check of one subscript against a window. Its index counts from the window's start. */
 export interface WindowSite extends FaultSite {
@@ -34,11 +34,8 @@ export function shiftIds(kernel: Kernel, place: Slot): Kernel {
     shift(ids.group[0], operation('trunc', 'number', groups));
   }
   const replaced = (variable: Variable): Variable => replacements.get(variable) ?? variable;
-  const substitute = (expression: Expression): Expression => {
-    if (expression.kind === 'read') return read(replaced(expression.variable));
-    if (expression.kind === 'constant') return expression;
-    return { ...expression, operands: expression.operands.map(substitute) };
-  };
+  const substitute = (expression: Expression): Expression =>
+    mapReads(expression, ({ variable }) => read(replaced(variable)));
   const rewrite = (body: Statement[]): Statement[] =>
     body.map((statement) => mapBodies(mapExpressions(statement, substitute), rewrite));
   return {
@@ -66,7 +63,7 @@ export function confineToWindows(
   const inputs = new Map<string, Variable>();
   let nextId = FIRST_IDS.confineToWindows;
 
-  function confine(access: GlobalAccess): Statement[] {
+  function confine(access: Access): Statement[] {
     const { array, span } = access;
     const slot = array.slot!;
     // The fields of a struct are reached through narrower elements than the array's own.

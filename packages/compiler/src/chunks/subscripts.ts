@@ -1,9 +1,7 @@
-import type { ArrayVariable, Expression, Kernel, Statement, Variable } from '../ir/nodes';
+import type { Access, ArrayVariable, Expression, Kernel, Statement, Variable } from '../ir/nodes';
 import { allCode, forEachStatement, targetOf } from '../ir/walk';
 
-export type GlobalAccess = Extract<Statement, { array: ArrayVariable }>;
-
-export function isGlobalAccess(statement: Statement): statement is GlobalAccess {
+export function isGlobalAccess(statement: Statement): statement is Access {
   return 'array' in statement && statement.array.space === 'global';
 }
 
@@ -20,7 +18,7 @@ export function sizeInput(
 }
 
 /** Takes flat indices apart again. Lowering made each from one checked subscript per dimension. */
-export function subscriptFinder(kernel: Kernel): (access: GlobalAccess) => Expression[] {
+export function subscriptFinder(kernel: Kernel): (access: Access) => Expression[] {
   const definitions = new Map<Variable | undefined, Statement>();
   forEachStatement(allCode(kernel), (statement) => definitions.set(targetOf(statement), statement));
   const checkedIn = (expression: Expression): Expression[] => {

@@ -13,7 +13,7 @@ import type {
   Variable,
 } from '../ir/nodes';
 import type { ValidatedKernel } from '../ir/validate';
-import { bodiesOf, targetOf } from '../ir/walk';
+import { allState, ownVariables } from '../ir/walk';
 import { atomicFunction } from './c-atomics';
 import { mathSuffix, storageType, type Dialect } from './c-dialect';
 import { helperBody } from './c-helpers';
@@ -149,7 +149,7 @@ export abstract class CPrinter {
     index: string,
     arrayOf = (partials: ArrayVariable) => this.name(partials),
   ): void {
-    for (const { accumulator, partials } of this.kernel.reductions.flatMap(({ state }) => state)) {
+    for (const { accumulator, partials } of allState(this.kernel)) {
       this.out.line(`${arrayOf(partials)}[${index}] = ${this.name(accumulator)};`);
     }
   }
@@ -312,20 +312,6 @@ export abstract class CPrinter {
     this.helpers.set(name, `${head} { ${body} }`);
     return name;
   }
-}
-
-/** What the statements assign outside any `forEachItem`, leaving out accumulators. */
-export function ownVariables(
-  body: readonly Statement[],
-  found = new Set<Variable>(),
-): Set<Variable> {
-  for (const statement of body) {
-    const target = targetOf(statement);
-    if (target && !target.storage) found.add(target);
-    if (statement.kind === 'forEachItem') continue;
-    for (const nested of bodiesOf(statement)) ownVariables(nested, found);
-  }
-  return found;
 }
 
 /** The function that fills a fault record once `claim`, given the site, has won it. */

@@ -9,7 +9,7 @@ import type { Parameter } from '../image';
 import { isBig, product } from '../ir/build';
 import type { ArrayVariable, Kernel, Statement, Variable } from '../ir/nodes';
 import { validate, type ValidatedKernel } from '../ir/validate';
-import { contains, countAssignments, someStatement } from '../ir/walk';
+import { allState, contains, countAssignments, someStatement } from '../ir/walk';
 import { fastestFirst } from './gpu-mapping';
 import { inType, JS_PRELUDE } from './js-expressions';
 import { JavaScriptStatements, MappingWriter, ROUNDING_PRELUDE } from './js-statements';
@@ -163,7 +163,7 @@ class JavaScriptEmitter {
         `if (++turn === ${batch}) { turn = 0; yield; }`,
       );
     });
-    for (const { accumulator, partials } of kernel.reductions.flatMap(({ state }) => state)) {
+    for (const { accumulator, partials } of allState(kernel)) {
       out.line(`${this.name(partials)}[0] = ${this.name(accumulator)};`);
     }
   }

@@ -3,7 +3,7 @@ import { streamsOf, type Stream } from '../analysis/neighbours';
 import type { Geometry, Image, Layout } from '../image';
 import { product } from '../ir/build';
 import type { Kernel } from '../ir/nodes';
-import { contains, forEachStatement } from '../ir/walk';
+import { contains, countStatements } from '../ir/walk';
 import { Refusal } from '../refusal';
 import type { EmitOptions } from './signature';
 
@@ -124,9 +124,7 @@ export function chooseMapping(
 
 /** In statements. A kernel with a loop counts as endless. */
 function sizeOf({ body }: Kernel): number {
-  let statements = 0;
-  forEachStatement(body, () => statements++);
-  return contains(body, 'loop') ? Infinity : statements;
+  return contains(body, 'loop') ? Infinity : countStatements(body);
 }
 
 function coverWithBlocks(

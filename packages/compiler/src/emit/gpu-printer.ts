@@ -2,7 +2,7 @@ import { loopsToUnroll } from '../analysis/counted-loops';
 import type { Aliasing, Geometry, Image } from '../image';
 import type { ArrayVariable, Statement } from '../ir/nodes';
 import type { ValidatedKernel } from '../ir/validate';
-import { someStatement } from '../ir/walk';
+import { allState, someStatement } from '../ir/walk';
 import { storageType, type Dialect } from './c-dialect';
 import { CPrinter } from './c-printer';
 import type { GpuMapping } from './gpu-mapping';
@@ -191,7 +191,7 @@ export abstract class GpuPrinter extends CPrinter {
   private reduceBlock(threads: number, useResult: () => void): void {
     const { kernel, gpu, out } = this;
     const shared = (partials: ArrayVariable): string => `${this.name(partials)}_shared`;
-    for (const { partials } of kernel.reductions.flatMap(({ state }) => state)) {
+    for (const { partials } of allState(kernel)) {
       out.line(
         `${gpu.localArray}${storageType(gpu, partials.element)} ${shared(partials)}[${threads}];`,
       );
@@ -213,7 +213,7 @@ export abstract class GpuPrinter extends CPrinter {
   private reduceSubGroup(lanes: number): void {
     const { kernel, out } = this;
     out.braces(`for (int gap = ${lanes / 2}; gap > 0; gap >>= 1)`, () => {
-      for (const { accumulator, other } of kernel.reductions.flatMap(({ state }) => state)) {
+      for (const { accumulator, other } of allState(kernel)) {
         out.line(`${this.name(other)} = ${this.shiftDown!(this.name(accumulator), 'gap')};`);
       }
       out.braces('if (thread < gap)', () => {

@@ -2,7 +2,7 @@ import { arrayAccesses } from '../analysis/access';
 import type { Interval } from '../analysis/interval';
 import type { Aliasing, Parameter, Target } from '../image';
 import type { ArrayVariable, FaultSite, Kernel, Variable } from '../ir/nodes';
-import { allCode, contains } from '../ir/walk';
+import { allCode, allState, contains } from '../ir/walk';
 
 export interface EmitOptions {
   readonly target: Target;
@@ -34,7 +34,7 @@ export class Signature {
     this.entry = `tsycl_${identifier(kernel.name)}`;
     const code = allCode(kernel);
     this.canFault = contains(code, 'fault') || (checksBarriers && contains(code, 'barrier'));
-    const partials = kernel.reductions.flatMap(({ state }) => state.map((each) => each.partials));
+    const partials = allState(kernel).map(({ partials }) => partials);
     this.parameters = [
       ...arrayAccesses(kernel)
         .filter(({ array }) => array.space === 'global' || array.space === 'log')

@@ -8,7 +8,7 @@ import type {
   Statement,
   Variable,
 } from '../ir/nodes';
-import { forEachStatement, mapBodies, mapExpressions, readsOf } from '../ir/walk';
+import { forEachStatement, mapBodies, mapExpressions, mapReads, readsOf } from '../ir/walk';
 import type { Source, Stage } from './fuse';
 import { machineCodeOf } from './machine-code';
 
@@ -57,11 +57,8 @@ export class StageCopier {
     };
     const computedWith = operandsOf(kernel);
 
-    const expression = (source: Expression): Expression => {
-      if (source.kind === 'read') return read(own(source.variable));
-      if (source.kind === 'constant') return source;
-      return { ...source, operands: source.operands.map(expression) };
-    };
+    const expression = (source: Expression): Expression =>
+      mapReads(source, ({ variable }) => read(own(variable)));
     const statement = (source: Statement): Statement | Statement[] => {
       const copy = mapBodies(mapExpressions(source, expression), (body) => body.flatMap(statement));
       if ('label' in copy) copy.label = own(copy.label);

@@ -77,3 +77,15 @@ export function elementOfConstructor(value: unknown): Element | undefined {
     ? byArrayName.get(value.name)
     : undefined;
 }
+
+/** The element that holds a value of each type in memory. An `i64` has the bits of its BigInt. */
+export const CARRIERS: Record<MachineType, Element> = {
+  bool: ELEMENTS.i32,
+  i32: ELEMENTS.i32,
+  u32: ELEMENTS.u32,
+  i64: ELEMENTS.i64,
+  f32: ELEMENTS.f32,
+  f64: ELEMENTS.f64,
+  bigI64: ELEMENTS.i64,
+  bigU64: ELEMENTS.u64,
+};

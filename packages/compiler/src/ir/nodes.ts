@@ -100,6 +100,9 @@ export const MATH_FUNCTIONS = [
 export const COMPARISONS = ['lt', 'le', 'gt', 'ge', 'eq', 'ne'] as const;
 export type Comparison = (typeof COMPARISONS)[number];
 
+/** What each comparison becomes when its operands change places. */
+export const MIRRORED = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le', eq: 'eq', ne: 'ne' } as const;
+
 export type Operator =
   /** On machine integers `div` truncates, `rem` has the dividend's sign, and no divisor is zero. */
   | ('add' | 'sub' | 'mul' | 'div' | 'rem' | 'neg' | 'pow')
@@ -209,6 +212,9 @@ export type Statement = { readonly span: Span } & (
 );
 
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
+
+/** A statement that touches an element of an array. */
+export type Access = StatementOf<'load' | 'store' | 'atomic'>;
 
 /** The index space. Dimensions are in SYCL's order: the last is the fastest. */
 export interface Shape {

@@ -1,6 +1,13 @@
 import { isComparison } from './build';
 import type { Expression, Kernel, Label, Operation, Statement, Variable } from './nodes';
-import { allCode, bodiesOf, countAssignments, expressionsOf, forEachExpression } from './walk';
+import {
+  allCode,
+  allState,
+  bodiesOf,
+  countAssignments,
+  expressionsOf,
+  forEachExpression,
+} from './walk';
 
 declare const validated: unique symbol;
 
@@ -17,7 +24,7 @@ export function validate(kernel: Kernel): ValidatedKernel {
     ...global,
     ...local,
     ...group,
-    ...kernel.reductions.flatMap(({ state }) => state.map(({ other }) => other)),
+    ...allState(kernel).map(({ other }) => other),
   ]);
   const openLabels = new Set<Label>();
 

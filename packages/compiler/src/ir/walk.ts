@@ -1,4 +1,13 @@
-import type { Expression, Kernel, Statement, Variable } from './nodes';
+import type {
+  Expression,
+  Kernel,
+  Label,
+  Read,
+  Reduction,
+  Statement,
+  StatementOf,
+  Variable,
+} from './nodes';
 
 export function bodiesOf(statement: Statement): Statement[][] {
   if (statement.kind === 'if') return [statement.then, statement.otherwise];
@@ -77,6 +86,13 @@ export function forEachExpression(
   for (const operand of expression.operands) forEachExpression(operand, visit);
 }
 
+/** A copy in which each read has been passed through `map`. */
+export function mapReads(expression: Expression, map: (read: Read) => Expression): Expression {
+  if (expression.kind === 'read') return map(expression);
+  if (expression.kind === 'constant') return expression;
+  return { ...expression, operands: expression.operands.map((each) => mapReads(each, map)) };
+}
+
 /** The variables that the statement's own expressions read. */
 export function readsOf(statement: Statement): Variable[] {
   const variables: Variable[] = [];
@@ -88,6 +104,12 @@ export function readsOf(statement: Statement): Variable[] {
   return variables;
 }
 
+export function countStatements(body: readonly Statement[]): number {
+  let count = 0;
+  forEachStatement(body, () => count++);
+  return count;
+}
+
 /** How many statements assign each variable. */
 export function countAssignments(body: readonly Statement[]): Map<Variable, number> {
   const counts = new Map<Variable, number>();
@@ -96,6 +118,11 @@ export function countAssignments(body: readonly Statement[]): Map<Variable, numb
     if (target) counts.set(target, (counts.get(target) ?? 0) + 1);
   });
   return counts;
+}
+
+/** The state of all the kernel's reductions. */
+export function allState(kernel: Kernel): Reduction['state'] {
+  return kernel.reductions.flatMap(({ state }) => state);
 }
 
 /** The kernel's top-level statements, with those of its reductions. */
@@ -117,4 +144,34 @@ export function mapCode(kernel: Kernel, map: (body: Statement[]) => Statement[])
       finish: map(reduction.finish),
     })),
   };
+}
+
+/** The breaks in `body` that leave it. */
+export function breaksOutOf(body: readonly Statement[]): StatementOf<'break'>[] {
+  const breaks: StatementOf<'break'>[] = [];
+  const inner = new Set<Label>();
+  forEachStatement(body, (statement) => {
+    if (statement.kind === 'block') inner.add(statement.label);
+    if (statement.kind === 'break' && !inner.has(statement.label)) breaks.push(statement);
+  });
+  return breaks;
+}
+
+/** The blocks outside `body` that it breaks out of. */
+export function escapesOf(body: readonly Statement[]): Set<Label> {
+  return new Set(breaksOutOf(body).map(({ label }) => label));
+}
+
+/** What the statements assign outside any `forEachItem`, leaving out accumulators. */
+export function ownVariables(
+  body: readonly Statement[],
+  found = new Set<Variable>(),
+): Set<Variable> {
+  for (const statement of body) {
+    const target = targetOf(statement);
+    if (target && !target.storage) found.add(target);
+    if (statement.kind === 'forEachItem') continue;
+    for (const nested of bodiesOf(statement)) ownVariables(nested, found);
+  }
+  return found;
 }

@@ -1,6 +1,7 @@
 /** Turns captured host values into lowering's values. */
 import { arrayViewOf, type ArrayView } from '../capture/array-view';
 import { constant, product, read } from '../ir/build';
+import { fold } from '../ir/fold';
 import type { Expression, Slot } from '../ir/nodes';
 import * as library from '../kernel-library';
 import { HALF } from '../kernel-library/half';
@@ -8,7 +9,6 @@ import { PackedArray } from '../kernel-library/packed-array';
 import { LIMITS } from '../limits';
 import { builtinFor } from './builtins';
 import type { Lowering } from './context';
-import { fold } from './fold';
 import { packedArray } from './packed-arrays';
 import {
   NULL,

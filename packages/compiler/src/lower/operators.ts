@@ -1,8 +1,8 @@
 /** JavaScript's operators and conversions, on scalars. */
 import { constant, isBig, isComparison, operation } from '../ir/build';
 import type { Element } from '../ir/elements';
+import { fold } from '../ir/fold';
 import type { Expression, Operator, Type } from '../ir/nodes';
-import { fold } from './fold';
 import type { Lowering } from './context';
 import { describe, isFunctionValue, type Absent, type Value } from './values';
 

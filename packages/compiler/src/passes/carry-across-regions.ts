@@ -1,8 +1,7 @@
-import { constant, operation, product, read } from '../ir/build';
-import { ELEMENTS, type Element } from '../ir/elements';
+import { constant, convert, linearLocalId, operation, product, read } from '../ir/build';
+import { CARRIERS } from '../ir/elements';
 import type {
   ArrayVariable,
-  Expression,
   Kernel,
   MachineType,
   Statement,
@@ -10,30 +9,8 @@ import type {
   Variable,
 } from '../ir/nodes';
 import { countAssignments, forEachStatement, mapBodies, readsOf, targetOf } from '../ir/walk';
-import { convert } from './machine-expressions';
 
 type Region = StatementOf<'forEachItem'>;
-
-/** A safe `i64` is a valid BigInt of the same bits. */
-export const CARRIERS: Record<MachineType, Element> = {
-  bool: ELEMENTS.i32,
-  i32: ELEMENTS.i32,
-  u32: ELEMENTS.u32,
-  i64: ELEMENTS.i64,
-  f32: ELEMENTS.f32,
-  f64: ELEMENTS.f64,
-  bigI64: ELEMENTS.i64,
-  bigU64: ELEMENTS.u64,
-};
-
-export function linearLocalId({ ids, shape }: Kernel): Expression {
-  return ids.local
-    .map((id): Expression => read(id))
-    .reduce((outer, id, d) => {
-      const scaled = operation('mul', 'i32', outer, constant(shape.localRange![d], 'i32'));
-      return operation('add', 'i32', scaled, id);
-    });
-}
 
 /**
  * Keeps each item's values from one `forEachItem` region to the next. A value that depends only

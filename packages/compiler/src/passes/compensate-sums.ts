@@ -1,8 +1,6 @@
-import { constant, operation, read } from '../ir/build';
+import { constant, convert, NO_ID, operation, read } from '../ir/build';
 import type { Expression, Kernel, Operator, Span, Statement, Variable } from '../ir/nodes';
-import { mapBodies } from '../ir/walk';
-import { NO_ID } from './group-turns';
-import { convert } from './machine-expressions';
+import { allState, mapBodies } from '../ir/walk';
 
 const ZERO = constant(0, 'f32');
 
@@ -12,7 +10,7 @@ const ZERO = constant(0, 'f32');
  */
 export function compensateSums(kernel: Kernel): Kernel {
   let { body } = kernel;
-  for (const { accumulator } of kernel.reductions.flatMap(({ state }) => state)) {
+  for (const { accumulator } of allState(kernel)) {
     if (accumulator.type === 'f64' && body.length > 0) body = compensated(body, accumulator);
   }
   return { ...kernel, body };

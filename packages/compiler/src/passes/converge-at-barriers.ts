@@ -6,9 +6,10 @@
  * fail before a barrier, or miss one, is run in turns, after each of which the group compares notes.
  */
 import { Uniformity } from '../analysis/uniformity';
+import { newLabel } from '../ir/build';
 import type { Kernel, Label, Statement } from '../ir/nodes';
-import { bodiesOf, contains, mapBodies, mapCode, someStatement } from '../ir/walk';
-import { breaksOutOf, GroupTurns, newLabel } from './group-turns';
+import { bodiesOf, breaksOutOf, contains, mapBodies, mapCode, someStatement } from '../ir/walk';
+import { GroupTurns } from './group-turns';
 
 export function convergeAtBarriers(kernel: Kernel): Kernel {
   const converger = new Converger(kernel);

@@ -1,5 +1,5 @@
-import { constant, FIRST_IDS, operation, read } from '../ir/build';
-import { ELEMENTS, type Element } from '../ir/elements';
+import { constant, convert, FIRST_IDS, operation, read, when } from '../ir/build';
+import { CARRIERS, ELEMENTS, type Element } from '../ir/elements';
 import type {
   ArrayVariable,
   Expression,
@@ -12,8 +12,6 @@ import type {
 } from '../ir/nodes';
 import { mapBodies, mapCode } from '../ir/walk';
 import { LOG_BYTES, LOG_CELL_BYTES } from '../log-buffer';
-import { CARRIERS } from './carry-across-regions';
-import { convert } from './machine-expressions';
 
 const word = (value: number): Expression => constant(value, 'u32');
 
@@ -56,14 +54,8 @@ export function expandPrints(kernel: Kernel): Kernel {
     // Looking first keeps the count of a full log from wrapping around to zero.
     return [
       { ...atomic, operator: 'load', target: claimed, index: word(0) },
-      { kind: 'if', span, condition: fits, then: [add(claimed, 0, cells.length)], otherwise: [] },
-      {
-        kind: 'if',
-        span,
-        condition: fits,
-        then: stores,
-        otherwise: [add(newWord('dropped'), 1, 1)],
-      },
+      when(span, fits, [add(claimed, 0, cells.length)]),
+      when(span, fits, stores, [add(newWord('dropped'), 1, 1)]),
     ];
   }
 

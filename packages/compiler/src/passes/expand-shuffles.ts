@@ -1,9 +1,7 @@
-import { constant, FIRST_IDS, operation, product, read } from '../ir/build';
-import type { Element } from '../ir/elements';
+import { constant, convert, FIRST_IDS, linearLocalId, operation, product, read } from '../ir/build';
+import { CARRIERS, type Element } from '../ir/elements';
 import type { ArrayVariable, Kernel, MachineType, Statement, StatementOf } from '../ir/nodes';
 import { contains, mapBodies } from '../ir/walk';
-import { CARRIERS, linearLocalId } from './carry-across-regions';
-import { convert } from './machine-expressions';
 
 type Shuffle = StatementOf<'shuffle'>;
 

@@ -3,7 +3,7 @@
  * stopped to its next barrier, to a fault or out of the stretch. The group then compares notes, and
  * leaves together if an item failed or all have finished.
  */
-import { constant, operation, read } from '../ir/build';
+import { assign, int, linearLocalId, newLabel, NO_ID, operation, read, when } from '../ir/build';
 import { ELEMENTS } from '../ir/elements';
 import type {
   ArrayVariable,
@@ -13,17 +13,12 @@ import type {
   Label,
   Span,
   Statement,
-  StatementOf,
   Variable,
 } from '../ir/nodes';
-import { contains, forEachStatement, mapBodies } from '../ir/walk';
-import { linearLocalId } from './carry-across-regions';
+import { contains, escapesOf, forEachStatement, mapBodies } from '../ir/walk';
 
 /** Where an item has stopped, if not at a barrier. Barriers count from 1 in program order. */
 const [RUNNING, FINISHED, CONFIRMED, FAILED] = [0, -1, -2, -3];
-
-/** For the last passes, since printers tell things apart by identity alone. */
-export const NO_ID = -1;
 
 /** What all the stretches of one kernel share. */
 export class GroupTurns {
@@ -55,8 +50,8 @@ export class GroupTurns {
       value: int(0),
     });
     return [
-      { kind: 'assign', span, target: this.pair, value: int(0) },
-      { kind: 'if', span, condition: this.isFirstItem, then: [clear(1), clear(3)], otherwise: [] },
+      assign(span, this.pair, int(0)),
+      when(span, this.isFirstItem, [clear(1), clear(3)]),
       { kind: 'barrier', span },
     ];
   }
@@ -87,7 +82,7 @@ class Stretch {
     private readonly onFailure: Label,
   ) {
     this.barriers = new Map(barriersIn(body).map((barrier, k) => [barrier, k + 1]));
-    this.exits = [...new Set(breaksOutOf(body).map(({ label }) => label))];
+    this.exits = [...escapesOf(body)];
     this.span = body[0].span;
   }
 
@@ -167,7 +162,7 @@ class Stretch {
       { kind: 'barrier', span },
       ...afterBarrier,
       { kind: 'load', span, target, array, index },
-      { kind: 'assign', span, target: pair, value: operation('sub', 'i32', int(2), read(pair)) },
+      assign(span, pair, operation('sub', 'i32', int(2), read(pair))),
       this.when(compare('ne', target, 0), [this.leave(this.onFailure)]),
     ];
   }
@@ -220,27 +215,12 @@ class Stretch {
   }
 
   private assign(target: Variable, value: number): Statement {
-    return { kind: 'assign', span: this.span, target, value: int(value) };
+    return assign(this.span, target, int(value));
   }
 
   private when(condition: Expression, then: Statement[], otherwise: Statement[] = []): Statement {
-    return { kind: 'if', span: this.span, condition, then, otherwise };
+    return when(this.span, condition, then, otherwise);
   }
-}
-
-/** The breaks in `body` that leave it. */
-export function breaksOutOf(body: readonly Statement[]): StatementOf<'break'>[] {
-  const breaks: StatementOf<'break'>[] = [];
-  const inner = new Set<Label>();
-  forEachStatement(body, (statement) => {
-    if (statement.kind === 'block') inner.add(statement.label);
-    if (statement.kind === 'break' && !inner.has(statement.label)) breaks.push(statement);
-  });
-  return breaks;
-}
-
-export function newLabel(): Label {
-  return { id: NO_ID };
 }
 
 function barriersIn(body: readonly Statement[]): Statement[] {
@@ -257,8 +237,4 @@ function newVariable(name: string): Variable {
 
 function compare(comparison: Comparison, variable: Variable, value: number): Expression {
   return operation(comparison, 'bool', read(variable), int(value));
-}
-
-function int(value: number): Expression {
-  return constant(value, 'i32');
 }

@@ -11,7 +11,7 @@ import {
 } from '../analysis/interval';
 import { Kind, ROUNDINGS, type Kinds } from '../analysis/kinds';
 import type { Ranges } from '../analysis/ranges';
-import { constant, isBig, isComparison, isFloat, operation, read } from '../ir/build';
+import { constant, convert, isBig, isComparison, isFloat, operation, read } from '../ir/build';
 import type {
   Comparison,
   Constant,
@@ -294,15 +294,6 @@ export class MachineExpressions {
       source.operands.every((each) => this.kindOf(each) <= Kind.Integer)
     );
   }
-}
-
-export function convert(value: Expression, type: MachineType): Expression {
-  if (value.type === type) return value;
-  if (value.kind === 'operation' && value.operator === 'convert') {
-    const [inner] = value.operands;
-    if (inner.type === type && type === 'i32' && value.type === 'u32') return inner;
-  }
-  return operation('convert', type, value);
 }
 
 export function typedConstant(value: Constant['value'], type: MachineType): Constant {

@@ -1,8 +1,12 @@
 import { constant, isComparison, operation } from '../ir/build';
-import type { Comparison, Expression, Kernel, Statement } from '../ir/nodes';
+import {
+  MIRRORED,
+  type Comparison,
+  type Expression,
+  type Kernel,
+  type Statement,
+} from '../ir/nodes';
 import { mapBodies, mapCode, mapExpressions } from '../ir/walk';
-
-const MIRRORED = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le', eq: 'eq', ne: 'ne' } as const;
 
 /**
  * An f32 meets a whole constant such as 1e30 in f64, which is slow where f64 is emulated. The constant's

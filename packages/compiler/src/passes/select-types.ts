@@ -1,4 +1,4 @@
-import { operation, read } from '../ir/build';
+import { convert, operation, read, when } from '../ir/build';
 import type {
   Expression,
   Kernel,
@@ -8,7 +8,7 @@ import type {
   Variable,
 } from '../ir/nodes';
 import { mapBodies, mapCode, mapExpressions } from '../ir/walk';
-import { convert, MachineExpressions, typedConstant, type Analyses } from './machine-expressions';
+import { MachineExpressions, typedConstant, type Analyses } from './machine-expressions';
 
 /** From the source level to the machine level. Bounds checks that ranges settle are dropped. */
 export function selectTypes(kernel: Kernel, analyses: Analyses, boundsChecks: boolean): Kernel {
@@ -92,13 +92,7 @@ export function selectTypes(kernel: Kernel, analyses: Analyses, boundsChecks: bo
     const fault: Statement = { kind: 'fault', span, site, details: [index, extent] };
     return [
       { kind: 'assign', span, target: unchecked, value: machine.as(check.value, type) },
-      {
-        kind: 'if',
-        span,
-        condition: operation('not', 'bool', valid),
-        then: [fault],
-        otherwise: [],
-      },
+      when(span, operation('not', 'bool', valid), [fault]),
       { kind: 'assign', span, target, value: convert(index, typeOf(target)) },
     ];
   }

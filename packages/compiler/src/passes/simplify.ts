@@ -6,6 +6,7 @@ import {
   mapBodies,
   mapCode,
   mapExpressions,
+  mapReads,
   readsOf,
   targetOf,
 } from '../ir/walk';
@@ -20,12 +21,8 @@ function propagateCopies(kernel: Kernel): Kernel {
   const isSettled = (variable: Variable): boolean =>
     !variable.storage && (assignments.get(variable) ?? 0) <= 1;
   const originals = new Map<Variable, Expression>();
-
-  function substitute(expression: Expression): Expression {
-    if (expression.kind === 'read') return originals.get(expression.variable) ?? expression;
-    if (expression.kind === 'constant') return expression;
-    return { ...expression, operands: expression.operands.map(substitute) };
-  }
+  const substitute = (expression: Expression): Expression =>
+    mapReads(expression, (read) => originals.get(read.variable) ?? read);
 
   function rewrite(body: Statement[]): Statement[] {
     return body.map((source) => {

@@ -6,7 +6,7 @@
  * they left. A barrier that is reached while some items sleep is a fault.
  */
 import { Uniformity } from '../analysis/uniformity';
-import { constant, FIRST_IDS, operation, product, read } from '../ir/build';
+import { assign, FIRST_IDS, int, linearLocalId, operation, product, read, when } from '../ir/build';
 import { ELEMENTS } from '../ir/elements';
 import type {
   ArrayVariable,
@@ -22,12 +22,13 @@ import {
   bodiesOf,
   contains,
   countAssignments,
+  escapesOf,
   forEachStatement,
   mapBodies,
   readsOf,
   targetOf,
 } from '../ir/walk';
-import { carryAcrossRegions, linearLocalId } from './carry-across-regions';
+import { carryAcrossRegions } from './carry-across-regions';
 
 export function splitAtBarriers(kernel: Kernel): Kernel {
   return new Splitter(kernel).split();
@@ -275,27 +276,4 @@ class Splitter {
       .map((label): Expression => read(this.sleepersOf(label)))
       .reduce((a, b) => operation('add', 'i32', a, b));
   }
-}
-
-/** The blocks outside `body` that it breaks out of. */
-function escapesOf(body: readonly Statement[]): Set<Label> {
-  const escapes = new Set<Label>();
-  const inner = new Set<Label>();
-  forEachStatement(body, (statement) => {
-    if (statement.kind === 'block') inner.add(statement.label);
-    if (statement.kind === 'break' && !inner.has(statement.label)) escapes.add(statement.label);
-  });
-  return escapes;
-}
-
-function int(value: number): Expression {
-  return constant(value, 'i32');
-}
-
-function assign(span: Span, target: Variable, value: Expression): Statement {
-  return { kind: 'assign', span, target, value };
-}
-
-function when(span: Span, condition: Expression, then: Statement[]): Statement {
-  return { kind: 'if', span, condition, then, otherwise: [] };
 }

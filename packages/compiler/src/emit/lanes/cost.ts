@@ -1,6 +1,6 @@
 /** Guesses whether vectors are faster than scalars. */
 import type { Lanes } from '../../analysis/lanes';
-import type { Expression, Statement, Variable } from '../../ir/nodes';
+import type { Access, Expression, Statement, Variable } from '../../ir/nodes';
 import { bodiesOf, expressionsOf } from '../../ir/walk';
 import { costOfOperation } from './operations';
 
@@ -45,7 +45,7 @@ export class Estimate {
     }
   }
 
-  private costOfAccess({ kind, index }: Extract<Statement, { array: unknown }>): number {
+  private costOfAccess({ kind, index }: Access): number {
     if (kind !== 'atomic') {
       if (this.lanes.of(index) !== 'varying') return COST.vector;
       if (this.isMostlyConsecutive(index)) return COST.clamped;

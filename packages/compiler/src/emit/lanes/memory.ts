@@ -1,6 +1,6 @@
 import type { Lanes } from '../../analysis/lanes';
+import { convert } from '../../ir/build';
 import type { StatementOf } from '../../ir/nodes';
-import { convert } from '../../passes/machine-expressions';
 import { bare } from '../writer';
 import type { LaneExpressions } from './expressions';
 import { ON, PART_OFFSET } from './parts';

@@ -2,8 +2,10 @@
 import { Lanes } from '../../analysis/lanes';
 import type { Kernel, Statement, Variable } from '../../ir/nodes';
 import {
+  allState,
   contains,
   countAssignments,
+  countStatements,
   forEachStatement,
   readsOf,
   someStatement,
@@ -48,13 +50,12 @@ export interface LanePlan extends Stretch {
 export function planLanes(kernel: Kernel, stretch: Stretch): LanePlan | undefined {
   const { body, ids, width, maxLanes } = stretch;
   const policy = readPolicy();
-  let size = 0;
-  forEachStatement(body, () => size++);
+  const size = countStatements(body);
   if (policy === 'never' || size > MAX_SIZE.lanes || !canRunInStep(kernel, stretch))
     return undefined;
 
   const assigned = countAssignments(body);
-  const all = kernel.reductions.flatMap(({ state }) => state.map((each) => each.accumulator));
+  const all = allState(kernel).map(({ accumulator }) => accumulator);
   const accumulators = all.some((accumulator) => assigned.has(accumulator)) ? all : [];
   const analyse = (startsFull: boolean): Lanes =>
     new Lanes(body, { ids, accumulators, startsFull });

@@ -5,9 +5,13 @@
 import type { Lanes } from '../../analysis/lanes';
 import { read } from '../../ir/build';
 import type { Expression, Label, Statement, StatementOf, Variable } from '../../ir/nodes';
-import { expressionsOf, forEachExpression, mapExpressions } from '../../ir/walk';
-import { breaksOutOf } from '../../passes/group-turns';
-import { ownVariables } from '../c-printer';
+import {
+  breaksOutOf,
+  expressionsOf,
+  forEachExpression,
+  mapExpressions,
+  ownVariables,
+} from '../../ir/walk';
 import { bare, type Writer } from '../writer';
 import { LaneExpressions, type ScalarText } from './expressions';
 import { LaneMemory } from './memory';

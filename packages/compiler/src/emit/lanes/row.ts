@@ -1,4 +1,5 @@
 import type { ArrayVariable, Kernel, Variable } from '../../ir/nodes';
+import { allState } from '../../ir/walk';
 import { PART, PART_OFFSET, Parts } from './parts';
 import type { LanePlan } from './plan';
 import { LanePrinter, type ScalarPrinter } from './printer';
@@ -52,7 +53,7 @@ export class LaneRow {
     if (this.plan.accumulators.length === 0) return writeLoop();
     const { parts, scalar } = this;
     const { out } = scalar;
-    const state = this.kernel.reductions.flatMap(({ state }) => state);
+    const state = allState(this.kernel);
     const forEach = (line: (name: string, type: Variable['type']) => string): void =>
       parts.line(
         ...state.map(({ accumulator }) => line(scalar.name(accumulator), accumulator.type)),

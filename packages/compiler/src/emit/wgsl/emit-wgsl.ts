@@ -5,7 +5,7 @@
 import type { Geometry, Image, Parameter } from '../../image';
 import type { ArrayVariable, Kernel, Type, Variable } from '../../ir/nodes';
 import { validate, type ValidatedKernel } from '../../ir/validate';
-import { contains } from '../../ir/walk';
+import { allState, contains } from '../../ir/walk';
 import { compensateSums } from '../../passes/compensate-sums';
 import { convergeAtBarriers } from '../../passes/converge-at-barriers';
 import { narrowComparisons } from '../../passes/narrow-comparisons';
@@ -44,7 +44,7 @@ class WgslEmitter {
     this.signature = new Signature(kernel);
     this.memory = new MemoryPrinter(kernel, this.signature);
     this.routines = new StatementPrinter(this.signature, this.memory, this.name);
-    this.state = kernel.reductions.flatMap(({ state }) => state);
+    this.state = allState(kernel);
   }
 
   image(): Image {

@@ -6,7 +6,7 @@ import { arrayAccesses } from '../../analysis/access';
 import type { Parameter } from '../../image';
 import type { Element } from '../../ir/elements';
 import type { ArrayVariable, AtomicOperator, Kernel, StatementOf } from '../../ir/nodes';
-import { allCode, contains, forEachStatement } from '../../ir/walk';
+import { allCode, allState, contains, forEachStatement } from '../../ir/walk';
 import type { Signature } from '../signature';
 import { bare } from '../writer';
 import { rowLengthsOf } from './rows';
@@ -38,7 +38,7 @@ export class MemoryPrinter {
     });
     const written = arrayAccesses(kernel).flatMap(({ array, writes }) => (writes ? array : []));
     // The entry points store these, so no statement does.
-    const partials = kernel.reductions.flatMap(({ state }) => state.map((each) => each.partials));
+    const partials = allState(kernel).map(({ partials }) => partials);
     for (const array of [...written, ...partials]) {
       if (array.space === 'private') continue;
       const global = this.positions.has(array);

@@ -1,14 +1,5 @@
-import type {
-  ArrayVariable,
-  Expression,
-  Label,
-  Statement,
-  StatementOf,
-  Variable,
-} from '../../ir/nodes';
-import { forEachStatement } from '../../ir/walk';
-import { breaksOutOf } from '../../passes/group-turns';
-import { ownVariables } from '../c-printer';
+import type { Access, Expression, Label, Statement, StatementOf, Variable } from '../../ir/nodes';
+import { breaksOutOf, forEachStatement, ownVariables } from '../../ir/walk';
 import type { Signature } from '../signature';
 import { bare, Writer } from '../writer';
 import { countingUp } from './counting-up';
@@ -163,7 +154,7 @@ export class StatementPrinter {
     this.out.line(`fail(${this.signature.siteNumber(site)}u, ${fields.join(', ')});`);
   }
 
-  private index({ array, index }: { array: ArrayVariable; index: Expression }): string {
+  private index({ array, index }: Access): string {
     const length = this.memory.rowLengths.get(array);
     if (!length) return this.position(index);
     const parts = rowAndColumn(index);

@@ -1,5 +1,5 @@
-import { constant } from '../ir/build';
-import type { Constant, Expression, Operator } from '../ir/nodes';
+import { constant } from './build';
+import type { Constant, Expression, Operator } from './nodes';
 
 // The arithmetic ones are also right for BigInts, which TypeScript cannot express.
 const EVALUATORS: Partial<Record<Operator, (a: number, b: number) => Constant['value']>> = {
