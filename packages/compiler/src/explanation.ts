@@ -21,7 +21,7 @@ export interface KernelFacts {
 }
 
 /** `kernel` is at the source level. */
-export function factsOf(kernel: Kernel, analyses: Analyses): KernelFacts {
+export function kernelFacts(kernel: Kernel, analyses: Analyses): KernelFacts {
   const machine = new MachineExpressions(analyses);
   const captured = kernel.inputs
     .filter(({ input }) => input!.kind === 'captured')

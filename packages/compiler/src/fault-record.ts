@@ -1,12 +1,11 @@
 import type { AnyFunction } from './capture/inspector';
-import { excerpt, firstArgument, locator, type Locator } from './capture/locate';
-import type { FaultSite, Slot } from './ir/nodes';
+import { excerpt, firstArgument, spanLocator } from './capture/locate';
+import type { FaultSite } from './ir/nodes';
 
-/**
- * A fault record is this many f64s. The first holds an i32: 0, or 1 more than the position of the
- * site that failed. Then come two details, three global ids and three local ids.
- */
-export const FAULT_RECORD_LENGTH = 9;
+/** The f64s of a fault record after its first: two details, three global ids and three local ids. */
+export const FAULT_FIELDS = ['detail', 'limit', 'g0', 'g1', 'g2', 'l0', 'l1', 'l2'];
+/** In f64s. The first holds an i32: 0, or 1 more than the position of the site that failed. */
+export const FAULT_RECORD_LENGTH = 1 + FAULT_FIELDS.length;
 
 /** A fault site in the user's own source. It is plain data, which saved bundles hold. */
 export interface LocatedSite {
@@ -44,12 +43,11 @@ export function locateSites(
   sites: readonly FaultSite[],
   values: readonly unknown[],
 ): LocatedSite[] {
-  const locators = new Map<Slot, Locator>();
+  const locateSpan = spanLocator(values);
   return sites.map((site) => {
     const { reason, subject, span, condition } = site;
     const fn = values[span.slot] as AnyFunction;
-    if (!locators.has(span.slot)) locators.set(span.slot, locator(fn));
-    const location = locators.get(span.slot)!(span.start, span.end);
+    const location = locateSpan(span);
     const { file, line } = location;
     const located = { reason, subject, file, line, excerpt: excerpt(location) };
     if (!isAssertion(site)) return located;
@@ -62,15 +60,21 @@ export function locateSites(
   });
 }
 
+/** The position of the site that failed, if one did. */
+export function failedSiteOf(record: Float64Array): number | undefined {
+  const [siteNumber] = new Int32Array(record.buffer, record.byteOffset, 1);
+  return siteNumber === 0 ? undefined : siteNumber - 1;
+}
+
 /** `dimensions` are those of the launch's range. */
 export function readFault(
   record: Float64Array,
   siteAt: (position: number) => LocatedSite,
   dimensions: number,
 ): Fault | undefined {
-  const [siteNumber] = new Int32Array(record.buffer, record.byteOffset, 1);
-  if (siteNumber === 0) return undefined;
-  const { reason, subject, file, line, excerpt, assertion } = siteAt(siteNumber - 1);
+  const position = failedSiteOf(record);
+  if (position === undefined) return undefined;
+  const { reason, subject, file, line, excerpt, assertion } = siteAt(position);
   const [, index, length] = record;
   const [globalId, localId] = [3, 6].map((at) => [...record.subarray(at, at + dimensions)]);
   const place = { file, line, globalId, localId };

@@ -1,23 +1,23 @@
 export type { ArrayAccess } from './analysis/access';
+export { MAX_SIZE_BUILT_AHEAD, type ArgumentType } from './argument-types';
 export { ARRAY_VIEW, arrayViewOf, type ArrayView } from './capture/array-view';
 export { capturedValues } from './capture/captured-values';
 export type { AnyFunction } from './capture/inspector';
 export { locate } from './capture/locate';
 export * from './checks';
 export * from './chunks';
+export { fastestFirst } from './emit/gpu-mapping';
 export type { KernelFacts } from './explanation';
 export {
   failedAssert,
   FAULT_RECORD_LENGTH,
   isAssertion,
-  locateSites,
   readFault,
   type Fault,
-  type LocatedSite,
 } from './fault-record';
 export { ownElements } from './fusion/element-wise';
 export { compiledAlike, fuse, type Stage } from './fusion/fuse';
-export type { Aliasing, Geometry, Image, Layout, Parameter, Target } from './image';
+export type { Aliasing, Geometry, Image, Parameter, Target } from './image';
 export { product } from './ir/build';
 export {
   elementOfArray,
@@ -37,15 +37,6 @@ export {
   type KernelRequest,
 } from './kernel-compiler';
 export { isOnHost } from './kernel-library/on-host';
-export { LOG_BYTES, readLog } from './log-buffer';
-export {
-  REDUCTION_OPERATORS,
-  type ReductionOperator,
-  type ReductionRequest,
-} from './lower/reductions';
-export { CompileError } from './refusal';
-export { MAX_SIZE_BUILT_AHEAD, type ArgumentType } from './argument-types';
-export { fastestFirst } from './emit/gpu-mapping';
 export {
   geometryOf,
   linkageOf,
@@ -54,5 +45,9 @@ export {
   type Linkage,
   type Segments,
 } from './linkage';
+export { LOG_BYTES, readLog } from './log-buffer';
+export { REDUCTION_OPERATORS, type ReductionOperator } from './lower/combiners';
+export type { ReductionRequest } from './lower/reductions';
+export { CompileError } from './refusal';
 export { SpecializationConstant } from './specialization';
 export type { Scalar } from './template';

@@ -6,7 +6,7 @@ import { Ranges } from './analysis/ranges';
 import { intervalOfType, MAX_SIZE_BUILT_AHEAD, type ScalarType } from './argument-types';
 import type { CapturePlan } from './capture/plan';
 import { EMITTERS } from './emit';
-import { factsOf, type KernelFacts } from './explanation';
+import { kernelFacts, type KernelFacts } from './explanation';
 import { imageOf } from './fusion/machine-code';
 import type { Aliasing, Image, Target } from './image';
 import type { Kernel, Precision, Slot, Variable } from './ir/nodes';
@@ -86,7 +86,7 @@ export class Template {
 
   /** `values` has the value of each of the kernel's inputs. */
   imageFor(values: readonly Scalar[], aliasing: Aliasing): Image {
-    const facts = values.map((value, k) => this.factOf(value, k));
+    const facts = this.factsFor(values);
     const { last } = this;
     if (last?.aliasing === aliasing && facts.every((fact, k) => covers(last.facts[k], fact))) {
       return last.image;
@@ -140,7 +140,7 @@ export class Template {
   }
 
   explain(values: readonly Scalar[]): KernelFacts {
-    return factsOf(this.kernel, this.analyse(values.map((value, k) => this.factOf(value, k))));
+    return kernelFacts(this.kernel, this.analyse(this.factsFor(values)));
   }
 
   /** The same options and captures, with the code as a pass has rewritten it. */
@@ -149,12 +149,16 @@ export class Template {
   }
 
   rangesFor(values: readonly Scalar[]): Ranges {
-    return this.analyse(values.map((value, k) => this.factOf(value, k))).ranges;
+    return this.analyse(this.factsFor(values)).ranges;
   }
 
   /** Values with equal keys have equal ranges. */
   keyFor(values: readonly Scalar[]): string {
-    return keyOf(values.map((value, k) => this.factOf(value, k)));
+    return keyOf(this.factsFor(values));
+  }
+
+  private factsFor(values: readonly Scalar[]): Fact[] {
+    return values.map((value, position) => this.factOf(value, position));
   }
 
   private factOf(value: Scalar, position: number): Fact {

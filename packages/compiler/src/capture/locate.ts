@@ -1,7 +1,8 @@
+import { getLineInfo, tokenizer } from 'acorn';
 import { readFileSync } from 'node:fs';
 import type { SourceMapping } from 'node:module';
 import { isAbsolute } from 'node:path';
-import { getLineInfo, tokenizer } from 'acorn';
+import type { Slot, Span } from '../ir/nodes';
 import type { AnyFunction } from './inspector';
 import { findInScript, LINE_BREAK, pathOf, type LoadedMap } from './scripts';
 
@@ -21,10 +22,10 @@ export interface SourceLocation {
 const EXCERPT_WIDTH = 120;
 
 /** Finds a stretch of one function's text in the file it was written in. */
-export type Locator = (start: number, end: number) => SourceLocation;
+type Locator = (start: number, end: number) => SourceLocation;
 
 /** Goes through a source map if there is one. This can take tens of milliseconds, so it is only for reports. */
-export function locator(fn: AnyFunction): Locator {
+function locator(fn: AnyFunction): Locator {
   const functionText = Function.prototype.toString.call(fn);
   let found: ReturnType<typeof findInScript>;
   try {
@@ -42,6 +43,15 @@ export function locator(fn: AnyFunction): Locator {
 
 export function locate(fn: AnyFunction, start: number, end: number): SourceLocation {
   return locator(fn)(start, end);
+}
+
+/** For many spans of one launch, whose captured values are `values`. */
+export function spanLocator(values: readonly unknown[]): (span: Span) => SourceLocation {
+  const locators = new Map<Slot, Locator>();
+  return ({ slot, start, end }) => {
+    if (!locators.has(slot)) locators.set(slot, locator(values[slot] as AnyFunction));
+    return locators.get(slot)!(start, end);
+  };
 }
 
 /**

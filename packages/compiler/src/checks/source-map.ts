@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Inspector, type AnyFunction } from '../capture/inspector';
-import { locator, type Locator } from '../capture/locate';
-import type { Slot, Span } from '../ir/nodes';
+import { Inspector } from '../capture/inspector';
+import { spanLocator } from '../capture/locate';
+import type { Span } from '../ir/nodes';
 import type { BoundKernel } from '../kernel-compiler';
 import type { InstrumentedImage } from './instrumentation';
 
@@ -28,13 +28,12 @@ export function withSourceMap(image: InstrumentedImage, kernel: BoundKernel): In
 }
 
 function sourceMap(lines: ReadonlyMap<number, Span>, values: readonly unknown[]): object {
-  const locators = new Map<Slot, Locator>();
+  const locateSpan = spanLocator(values);
   const contents = new Map<string, string>();
   const segments: string[] = [];
   let previous = [0, 0, 0];
-  for (const [generatedLine, { slot, start, end }] of lines) {
-    if (!locators.has(slot)) locators.set(slot, locator(values[slot] as AnyFunction));
-    const { file, text, line, column } = locators.get(slot)!(start, end);
+  for (const [generatedLine, span] of lines) {
+    const { file, text, line, column } = locateSpan(span);
     contents.set(file, text);
     const position = [[...contents.keys()].indexOf(file), line - 1, column - 1];
     segments[generatedLine] = [0, ...position.map((at, k) => at - previous[k])].map(vlq).join('');

@@ -1,6 +1,6 @@
 /** Runs part of a launch on parts of its arrays. The kernel sees the whole launch's ids and indices. */
 import { ARRAY_VIEW, arrayViewOf, type ArrayView } from '../capture/array-view';
-import type { Fault } from '../fault-record';
+import { failedSiteOf, type Fault } from '../fault-record';
 import type { FaultSite, Slot } from '../ir/nodes';
 import { BoundKernel } from '../kernel-compiler';
 import type { Scalar, Template } from '../template';
@@ -80,8 +80,8 @@ class ChunkKernel extends BoundKernel {
   }
 
   override readFault(record: Float64Array, sites: readonly FaultSite[]): Fault | undefined {
-    const position = new Int32Array(record.buffer, record.byteOffset, 1)[0] - 1;
-    if (position < 0) return undefined;
+    const position = failedSiteOf(record);
+    if (position === undefined) return undefined;
     const inWholeRange = record.slice();
     inWholeRange[3] += this.slab.start;
     const site: WindowSite = sites[position];

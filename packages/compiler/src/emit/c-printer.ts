@@ -1,3 +1,4 @@
+import { FAULT_FIELDS } from '../fault-record';
 import type { Aliasing, Parameter } from '../image';
 import { isBig, isFloat } from '../ir/build';
 import type {
@@ -316,12 +317,11 @@ export abstract class CPrinter {
 
 /** The function that fills a fault record once `claim`, given the site, has won it. */
 export function reportFunction(qualifiers: string, extraParameters: string, claim: string): string {
-  const fields = ['detail', 'limit', 'g0', 'g1', 'g2', 'l0', 'l1', 'l2'];
-  const parameters = fields.map((field) => `double ${field}`).join(', ');
+  const parameters = FAULT_FIELDS.map((field) => `double ${field}`).join(', ');
   return [
     `${qualifiers} void report(double *record, ${extraParameters}int site, ${parameters}) {`,
     `  if (!(${claim})) return;`,
-    `  ${fields.map((field, k) => `record[${k + 1}] = ${field};`).join(' ')}`,
+    `  ${FAULT_FIELDS.map((field, k) => `record[${k + 1}] = ${field};`).join(' ')}`,
     '}',
   ].join('\n');
 }

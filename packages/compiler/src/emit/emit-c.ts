@@ -9,7 +9,7 @@ import { validate, type ValidatedKernel } from '../ir/validate';
 import { contains, countAssignments, ownVariables } from '../ir/walk';
 import { splitAtBarriers } from '../passes/split-at-barriers';
 import { C_TYPES, storageType, type Dialect } from './c-dialect';
-import { FUSE_MACRO, fusedOperands } from './c-fusion';
+import { FUSE_MACRO, fusedOperands } from './c-multiply-add';
 import { CPrinter, reportFunction } from './c-printer';
 import { laneLibrary, MAX_LANES, MIN_LANES } from './lanes/library';
 import { MAX_STEP, planLanes, readPolicy } from './lanes/plan';

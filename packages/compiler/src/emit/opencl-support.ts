@@ -1,4 +1,5 @@
 /** Functions that generated OpenCL C calls. None uses `double`, which a device may lack. */
+import { FAULT_FIELDS } from '../fault-record';
 
 /** The bits of the f64 that equals a value. A `long` past 2^53 loses its low bits. */
 export const F64_BITS = {
@@ -15,11 +16,9 @@ export const F64_BITS = {
 }`,
 };
 
-const FIELDS = ['detail', 'limit', 'g0', 'g1', 'g2', 'l0', 'l1', 'l2'];
-
-export const REPORT = `static void report(__global ulong *record, int site, ${FIELDS.map((field) => `ulong ${field}`).join(', ')}) {
+export const REPORT = `static void report(__global ulong *record, int site, ${FAULT_FIELDS.map((field) => `ulong ${field}`).join(', ')}) {
   if (atomic_cmpxchg((volatile __global int *)record, 0, site) != 0) return;
-  ${FIELDS.map((field, k) => `record[${k + 1}] = ${field};`).join(' ')}
+  ${FAULT_FIELDS.map((field, k) => `record[${k + 1}] = ${field};`).join(' ')}
 }`;
 
 /** `mem_fence` promises order only within a work-group, so it is the last resort. */

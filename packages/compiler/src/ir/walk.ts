@@ -86,6 +86,16 @@ export function forEachExpression(
   for (const operand of expression.operands) forEachExpression(operand, visit);
 }
 
+/** Whether one of the statement's own expressions, or a part of one, passes the test. */
+export function someExpression(
+  statement: Statement,
+  test: (expression: Expression) => boolean,
+): boolean {
+  const passes = (expression: Expression): boolean =>
+    test(expression) || (expression.kind === 'operation' && expression.operands.some(passes));
+  return expressionsOf(statement).some(passes);
+}
+
 /** A copy in which each read has been passed through `map`. */
 export function mapReads(expression: Expression, map: (read: Read) => Expression): Expression {
   if (expression.kind === 'read') return map(expression);

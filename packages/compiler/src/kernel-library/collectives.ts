@@ -1,6 +1,6 @@
 // Every item of the group must reach the same call. A value may be a number, a BigInt, a boolean,
 // or an object or array literal of these.
-import type { ReductionOperator } from '../lower/reductions';
+import type { ReductionOperator } from '../lower/combiners';
 
 /** A work-group or a sub-group. */
 export interface ItemGroup {

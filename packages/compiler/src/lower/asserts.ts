@@ -1,6 +1,6 @@
 /** `sycl.assert`, node:assert and `throw`. */
-import nodeAssert from 'node:assert';
 import type { AnyNode, CallExpression, ThrowStatement } from 'acorn';
+import nodeAssert from 'node:assert';
 import type { FaultSite } from '../ir/nodes';
 import { assert } from '../kernel-library';
 import { lowerBranch } from './conditions';
@@ -29,7 +29,7 @@ function lowerAssert(lowering: Lowering, node: CallExpression): Value {
   if (!test || test.type === 'SpreadElement') {
     lowering.refuse('An assert needs a condition.', 'Write it as the first argument.');
   }
-  if (lowering.options.asserts === false) {
+  if (!lowering.options.asserts) {
     lowerEffect(lowering, test);
     return UNDEFINED;
   }

@@ -5,26 +5,22 @@ import * as library from '../kernel-library';
 import { checkedIndex, toSubscript } from './arrays';
 import { callValue } from './calls';
 import { Cell, keep, newRecord } from './cells';
+import { COMBINERS, type BuiltInCombiner, type ReductionOperator } from './combiners';
 import type { Lowering } from './context';
 import { entriesOf, isList } from './members';
-import { apply, binary, toCondition, toNumber, toNumeric, toScalar } from './operators';
-import { describe, isFunctionValue, scalar, UNDEFINED } from './values';
+import {
+  apply,
+  binary,
+  refuseMixedTypes,
+  toCondition,
+  toNumber,
+  toNumeric,
+  toScalar,
+} from './operators';
 import type { Implementation, Team, Value } from './values';
-import type { ReductionOperator } from './reductions';
+import { describe, isFunctionValue, scalar, UNDEFINED } from './values';
 
 type Combine = (earlier: Value, later: Value) => Value;
-
-const BUILT_IN: Record<ReductionOperator, { symbol: string; identity: number | boolean }> = {
-  plus: { symbol: '+', identity: 0 },
-  multiplies: { symbol: '*', identity: 1 },
-  minimum: { symbol: 'min', identity: Infinity },
-  maximum: { symbol: 'max', identity: -Infinity },
-  bitAnd: { symbol: '&', identity: -1 },
-  bitOr: { symbol: '|', identity: 0 },
-  bitXor: { symbol: '^', identity: 0 },
-  logicalAnd: { symbol: 'and', identity: true },
-  logicalOr: { symbol: 'or', identity: false },
-};
 
 const text = (operator: ReductionOperator): Value => ({ kind: 'text', text: operator });
 const number = (operator: Operator, a: Expression, b: Expression | number): Expression =>
@@ -155,36 +151,31 @@ class Collective {
   private combineWith(combiner: Value): Combine {
     const { lowering } = this;
     if (isFunctionValue(combiner)) return (a, b) => callValue(lowering, combiner, [a, b]);
-    const { symbol } = this.builtIn(combiner);
+    const { operator, native } = this.builtIn(combiner);
     return (a, b) => {
-      if (symbol.length === 1) return scalar(binary(lowering, symbol, a, b));
+      if (native) return scalar(binary(lowering, native, a, b));
       const [left, right] = [a, b].map((side) => toScalar(lowering, side));
-      if (left.type !== right.type) {
-        lowering.refuse(
-          'This mixes a BigInt and a number.',
-          'Convert one with BigInt() or Number().',
-        );
-      }
-      return scalar(operation(symbol as Operator, left.type, left, right));
+      refuseMixedTypes(lowering, left, right);
+      return scalar(operation(operator, left.type, left, right));
     };
   }
 
   private identityOf(combiner: Value, like: Value): Value {
     const identity = isFunctionValue(combiner) ? undefined : this.builtIn(combiner).identity;
     const big = like.kind === 'scalar' && like.expression.type === 'bigint';
-    if (identity === undefined || (big && Math.abs(Number(identity)) === Infinity)) {
+    if (identity === undefined || (big && !Number.isFinite(identity))) {
       this.lowering.refuse('This scan has no known identity.', 'Pass the initial value.');
     }
-    return scalar(constant(big && typeof identity === 'number' ? BigInt(identity) : identity));
+    return scalar(constant(big ? BigInt(identity) : identity));
   }
 
-  private builtIn(combiner: Value): (typeof BUILT_IN)[ReductionOperator] {
-    if (combiner.kind === 'text' && Object.hasOwn(BUILT_IN, combiner.text)) {
-      return BUILT_IN[combiner.text as ReductionOperator];
+  private builtIn(combiner: Value): BuiltInCombiner {
+    if (combiner.kind === 'text' && Object.hasOwn(COMBINERS, combiner.text)) {
+      return COMBINERS[combiner.text as ReductionOperator];
     }
     return this.lowering.refuse(
       'This needs a combiner.',
-      `Pass a function, or one of ${Object.keys(BUILT_IN).join(', ')}.`,
+      `Pass a function, or one of ${Object.keys(COMBINERS).join(', ')}.`,
     );
   }
 }

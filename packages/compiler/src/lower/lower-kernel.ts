@@ -28,9 +28,9 @@ export interface LoweringOptions {
   /** The target adds up long runs of work-items in one accumulator. */
   readonly serialReductions: boolean;
   /** With false, asserts check nothing. A `throw` stays, because what follows it must not run. */
-  readonly asserts?: boolean;
+  readonly asserts: boolean;
   /** A function's result is computed by a statement of its own, where a debugger can stop. */
-  readonly debuggable?: boolean;
+  readonly debuggable: boolean;
   /** By default 1. */
   readonly subGroupSize?: number;
 }

@@ -123,9 +123,7 @@ export function binary(lowering: Lowering, symbol: string, left: Value, right: V
   let a = toNumeric(lowering, left);
   let b = toNumeric(lowering, right);
   if (isComparison(operator) && a.type !== b.type) [a, b] = [a, b].map(asBigIntIfWhole);
-  if (a.type !== b.type) {
-    lowering.refuse('This mixes a BigInt and a number.', 'Convert one with BigInt() or Number().');
-  }
+  refuseMixedTypes(lowering, a, b);
   const needsAllBits = isComparison(operator) || operator === 'div' || operator === 'rem';
   if (needsAllBits && [a, b].some(isPast64Bits)) {
     lowering.refuse('BigInts in kernels are 64 bits wide.', 'Wrap with BigInt.asUintN(64, x).');
@@ -137,6 +135,11 @@ export function binary(lowering: Lowering, symbol: string, left: Value, right: V
   const bits = symbol === '>>>' ? toUint32(a) : toInt32(a);
   const changesNothing = b.kind === 'constant' && b.value === 0 && operator !== 'bitAnd';
   return changesNothing ? bits : apply(operator, 'number', bits, toInt32(b));
+}
+
+export function refuseMixedTypes(lowering: Lowering, a: Expression, b: Expression): void {
+  if (a.type === b.type) return;
+  lowering.refuse('This mixes a BigInt and a number.', 'Convert one with BigInt() or Number().');
 }
 
 export function power(lowering: Lowering, base: Expression, exponent: Expression): Expression {

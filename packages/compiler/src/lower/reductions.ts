@@ -1,29 +1,14 @@
 import { constant, isBig, isFloat, read } from '../ir/build';
 import { ELEMENTS, type Element } from '../ir/elements';
-import type { Expression, Operator, Reduction, Variable } from '../ir/nodes';
+import type { Expression, Reduction, Variable } from '../ir/nodes';
 import { readElement, sourceTypeOf, writeElement } from './arrays';
 import { callValue } from './calls';
+import { COMBINERS, type BuiltInCombiner, type ReductionOperator } from './combiners';
 import type { Lowering } from './context';
 import { hostProperty } from './host-values';
 import { apply, forStore, not, toCondition, toInt32, toUint32 } from './operators';
 import { scalar, UNDEFINED, type ArrayValue, type HostObject, type Value } from './values';
 import { objectOf } from './work-item';
-
-const OPERATORS = {
-  plus: { operator: 'add', native: '+', identity: 0 },
-  multiplies: { operator: 'mul', native: '*', identity: 1 },
-  minimum: { operator: 'min', native: undefined, identity: Infinity },
-  maximum: { operator: 'max', native: undefined, identity: -Infinity },
-  bitAnd: { operator: 'bitAnd', native: '&', identity: -1 },
-  bitOr: { operator: 'bitOr', native: '|', identity: 0 },
-  bitXor: { operator: 'bitXor', native: '^', identity: 0 },
-  logicalAnd: { operator: 'and', native: undefined, identity: 1 },
-  logicalOr: { operator: 'or', native: undefined, identity: 0 },
-} satisfies Record<string, { operator: Operator; native?: string; identity: number }>;
-
-/** The built-in combiners, named after SYCL's function objects. */
-export type ReductionOperator = keyof typeof OPERATORS;
-export const REDUCTION_OPERATORS = Object.keys(OPERATORS) as readonly ReductionOperator[];
 
 /** One reduction of a launch, as the compiler reads it from the host. */
 export interface ReductionRequest {
@@ -77,7 +62,7 @@ export class ReductionLowering {
     const { builder } = this.lowering;
     const { accumulator, filled, target, builtIn } = this;
     // A long run of f32 additions would stall at 2^24.
-    if (builtIn === OPERATORS.plus && this.element === ELEMENTS.f32) {
+    if (builtIn === COMBINERS.plus && this.element === ELEMENTS.f32) {
       if (serial || this.combinedInLoop) accumulator.storage = ELEMENTS.f64;
     }
     const state = [accumulator, ...(filled ? [filled] : [])].map((variable) => ({
@@ -106,9 +91,9 @@ export class ReductionLowering {
     return { state, reset, merge, finish, nativeOperator: wraps ? native : undefined };
   }
 
-  private get builtIn(): (typeof OPERATORS)[ReductionOperator] | undefined {
+  private get builtIn(): BuiltInCombiner | undefined {
     const { combiner } = this;
-    return combiner.kind === 'text' ? OPERATORS[combiner.text as ReductionOperator] : undefined;
+    return combiner.kind === 'text' ? COMBINERS[combiner.text as ReductionOperator] : undefined;
   }
 
   private field(name: keyof ReductionRequest): Value {
@@ -180,9 +165,6 @@ export class ReductionLowering {
 
 /** Integers of any width combine as 32-bit words, whose low bits the final store keeps. */
 function wordFor(element: Element): Element {
-  return element.name === 'clamped'
-    ? element
-    : element.limits![0] < 0
-      ? ELEMENTS.i32
-      : ELEMENTS.u32;
+  if (element.name === 'clamped') return element;
+  return element.limits![0] < 0 ? ELEMENTS.i32 : ELEMENTS.u32;
 }

@@ -100,7 +100,7 @@ export interface Team {
   readonly inner?: Team;
 }
 
-/** A string, which can be a property key and nothing else. */
+/** A string, which is known before the launch: a key, a name to compare, or text to print. */
 export interface Text {
   readonly kind: 'text';
   readonly text: string;

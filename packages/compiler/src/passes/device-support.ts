@@ -1,6 +1,6 @@
 import type { Target } from '../image';
 import type { Kernel } from '../ir/nodes';
-import { allCode, expressionsOf, forEachExpression, forEachStatement, targetOf } from '../ir/walk';
+import { allCode, forEachStatement, someExpression, targetOf } from '../ir/walk';
 import { Refusal } from '../refusal';
 import { expandPrints } from './expand-prints';
 import { expandShuffles } from './expand-shuffles';
@@ -39,10 +39,9 @@ function refuseIfUnsupported(kernel: Kernel, target: Target): void {
       );
     }
     if (target.hasF64 || emulatesF64(target)) return;
-    let needsF64 = targetOf(statement)?.type === 'f64';
-    for (const root of expressionsOf(statement)) {
-      forEachExpression(root, ({ type }) => (needsF64 ||= type === 'f64'));
-    }
+    const needsF64 =
+      targetOf(statement)?.type === 'f64' ||
+      someExpression(statement, ({ type }) => type === 'f64');
     if (needsF64) throw lacksF64(statement.span);
   });
 }

@@ -2,7 +2,7 @@ import { Kind } from '../analysis/kinds';
 import type { Target } from '../image';
 import type { Expression, Kernel, Operator, Span } from '../ir/nodes';
 import { MATH_FUNCTIONS } from '../ir/nodes';
-import { allCode, expressionsOf, forEachExpression, forEachStatement } from '../ir/walk';
+import { allCode, forEachStatement, someExpression } from '../ir/walk';
 import { Refusal } from '../refusal';
 import type { Analyses } from './machine-expressions';
 import { removeUnused } from './simplify';
@@ -36,10 +36,8 @@ export function refuseRealDoubles(kernel: Kernel, analyses: Analyses): void {
   });
   // A value that only sizes an array, for one, is never computed on the device.
   forEachStatement(allCode(removeUnused(kernel)), (statement) => {
-    let needed = false;
-    for (const root of expressionsOf(statement))
-      forEachExpression(root, (each) => (needed ||= isRealDouble(each, analyses)));
-    if (needed) throw lacksF64(statement.span);
+    if (someExpression(statement, (each) => isRealDouble(each, analyses)))
+      throw lacksF64(statement.span);
   });
 }
 

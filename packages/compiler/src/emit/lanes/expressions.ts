@@ -1,7 +1,7 @@
 import type { Lanes } from '../../analysis/lanes';
 import { isComparison, isFloat } from '../../ir/build';
 import type { ArrayVariable, Expression, Operation, Variable } from '../../ir/nodes';
-import { fusedOperands } from '../c-fusion';
+import { fusedOperands } from '../c-multiply-add';
 import { bare } from '../writer';
 import { converted, maskAs, maskOf } from './conversions';
 import { infixOf } from './operations';

@@ -11,7 +11,7 @@ export const FUSE_MACRO = [
 ].join('\n');
 
 /**
- * The operands of `FUSE` for an f32 sum with a product. The C compiler is not let choose, because
+ * The operands of `FUSE` for an f32 sum with a product. The C compiler must not choose, because
  * it would fuse f64 too, and one expression might get two values in scalar and in vector code.
  */
 export function fusedOperands({ operator, operands, type }: Operation): Expression[] | undefined {
