@@ -1,7 +1,7 @@
-import { Container } from 'inversify';
 import type { Adapter, BinaryCache } from '@tsycl/ur';
 import { DiskCache } from './cache/disk-cache';
 import { loadConfig, type Config, type Settings } from './config/config';
+import { Container } from './container';
 import type { Platform } from './devices/device';
 import { DeviceChooser } from './devices/device-chooser';
 import { discover, discoverOnly, type Discovery } from './devices/discovery';
