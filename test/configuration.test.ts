@@ -23,6 +23,8 @@ describe('config files', () => {
       '\uFEFF{\r\n  // a comment\r\n  "deviceSelector": " Mock : * ",\r\n}\r\n',
     ],
     ['tsycl.config.js', "module.exports = { adapters: ['Mock'] };"],
+    ['tsycl.config.jsonc', '{ /* a comment */ "adapters": ["mock"] }'],
+    ['tsycl.config.mjs', "export default { adapters: ['mock'] };"],
     ['package.json', '{ "tsycl": { "deviceSelector": "mock" } }'],
   ])('%s swaps the adapter', (name, contents) => {
     expect(chosenWith({ [name]: contents })).toBe('mock');
@@ -51,6 +53,12 @@ describe('config files', () => {
     ['{ "adapters": ["cdua"] }', /The adapter "cdua" did not load/],
   ])('a mistake is named: %#', (contents, message) => {
     expect(chosenWith({ 'tsycl.config.json': contents })).toMatch(message);
+  });
+
+  test('one in TypeScript is refused, and not passed over', () => {
+    expect(chosenWith({ 'tsycl.config.ts': "export default { adapters: ['mock'] };" })).toMatch(
+      /^invalid .*tsycl.config.ts: a config file cannot be TypeScript/,
+    );
   });
 
   test('a third-party adapter loads by module name and runs kernels', () => {

@@ -2,7 +2,17 @@ import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser
 import { lilconfigSync } from 'lilconfig';
 import { SyclError } from '../errors';
 
-const SEARCH_PLACES = ['tsycl.config.json', 'tsycl.config.js', 'tsycl.config.cjs', 'package.json'];
+const LOADERS = {
+  '.json': parseJson,
+  '.jsonc': parseJson,
+  '.js': loadModule,
+  '.cjs': loadModule,
+  '.mjs': loadModule,
+  '.ts': refuseTypeScript,
+  '.cts': refuseTypeScript,
+  '.mts': refuseTypeScript,
+};
+const SEARCH_PLACES = [...Object.keys(LOADERS).map((end) => `tsycl.config${end}`), 'package.json'];
 
 /** The nearest config file in `directory` or above it. */
 export function findConfigFile(directory: string): { path: string; contents: unknown } | undefined {
@@ -10,7 +20,7 @@ export function findConfigFile(directory: string): { path: string; contents: unk
     searchPlaces: SEARCH_PLACES,
     cache: false,
     ignoreEmptySearchPlaces: false,
-    loaders: { '.json': parseJson, '.js': loadModule, '.cjs': loadModule },
+    loaders: LOADERS,
   }).search(directory);
   return found ? { path: found.filepath, contents: found.config ?? {} } : undefined;
 }
@@ -52,4 +62,12 @@ function loadModule(path: string): unknown {
   } catch (error) {
     throw new SyclError('invalid', `${path}: ${(error as Error).message}`, { cause: error });
   }
+}
+
+/** It would load under some runners and not others, and must not be passed over in silence. */
+function refuseTypeScript(path: string): never {
+  throw new SyclError(
+    'invalid',
+    `${path}: a config file cannot be TypeScript. Save it as tsycl.config.json or tsycl.config.js.`,
+  );
 }
