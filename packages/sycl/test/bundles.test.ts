@@ -215,6 +215,20 @@ test('bundles that disagree on a constant are joined only once it is fixed in ea
   const joined = sycl.join(inputs.map((input) => sycl.build(input)));
   await q.singleTask(joined.getKernel('store').with(out));
   expect(out[0]).toBe(1);
+  expect(() => joined.getSpecializationConstant(answer)).toThrow(
+    refusal('invalid', /built with different values/),
+  );
+});
+
+test('a loaded bundle does not pass a default off as the value that it was built with', () => {
+  using _mock = new UrMock({ execute: true });
+  const { context } = new sycl.Queue();
+  const input = only(context, 'input', scale);
+  input.setSpecializationConstant(answer, 42);
+  const loaded = sycl.loadKernelBundle(context, sycl.build(input).toBytes());
+  expect(() => loaded.getSpecializationConstant(answer)).toThrow(
+    refusal('invalid', /does not know their specialization constants/),
+  );
 });
 
 test('a function launched with a loaded bundle is pointed to getKernel()', () => {

@@ -85,8 +85,20 @@ export class KernelBundle<State extends BundleState = BundleState> {
     this.#constants.assign(constant, value);
   }
 
+  /** Throws if its kernels were built with different values, or if it has only loaded or foreign ones. */
   getSpecializationConstant<T extends Scalar>(constant: SpecializationConstant<T>): T {
-    return this.#constants.valueOrDefault(constant);
+    const value = this.#constants.valueOrDefault(constant);
+    const { named, everything, modules } = this.#contents;
+    ensure(
+      modules.length === 0 || named.length > 0 || everything,
+      'A bundle of loaded or foreign kernels does not know their specialization constants.',
+    );
+    ensure(
+      this.state === 'input' ||
+        named.every(({ constants }) => Object.is(constants.get(constant) ?? value, value)),
+      'The kernels of this bundle were built with different values of the specialization constant.',
+    );
+    return value;
   }
 
   /** What `save` writes. */
