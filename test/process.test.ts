@@ -104,3 +104,19 @@ test('with nothing but the reference device, a program runs and says once that i
   expect(stderr.match(/reference device, which is slow/g)).toHaveLength(1);
   expect(stderr).toContain('"no-such-compiler" was not found');
 });
+
+test('a collected queue that the driver cannot release costs only a warning', () => {
+  using project = Project.linked();
+  const result = project.script(
+    `const { UrMock, UrResult } = require('tsycl/mock');
+     const mock = new UrMock();
+     mock.before('queueRelease', () => UrResult.ERROR_DEVICE_LOST);
+     new sycl.Queue();
+     for (let k = 0; k < 1000 && mock.calls('queueRelease').length === 0; k++) {
+       gc();
+       await new Promise((resolve) => setTimeout(resolve, 10));
+     }`,
+    { NODE_OPTIONS: '--expose-gc' },
+  );
+  expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/could not release/) });
+});

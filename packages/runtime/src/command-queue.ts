@@ -2,6 +2,7 @@ import type { NativeHandle, QueueHandle } from '@tsycl/ur';
 import { Streak } from './bursts/streak';
 import { submitPlan, type Placement, type Plan } from './commands/plan';
 import type { Device } from './devices/device';
+import { releaseOrWarn } from './devices/releasing';
 import { SyclError } from './errors';
 import type { FaultPolicy } from './faults/report';
 import { addToBacklog } from './graph/backlog';
@@ -20,7 +21,7 @@ export interface QueueSettings extends FaultPolicy {
 }
 
 const collected = new FinalizationRegistry<Placement>(({ device, handle }) =>
-  device.releaseQueue(handle),
+  releaseOrWarn(() => device.releaseQueue(handle)),
 );
 
 /** The commands of one queue, and the errors that they have left undelivered. */

@@ -1,11 +1,12 @@
 import type { KernelHandle, NativeHandle, ProgramHandle } from '@tsycl/ur';
 import type { KernelSource } from '../commands/launch-work';
 import type { Device } from '../devices/device';
+import { ProgramKernels } from '../devices/program-kernels';
 import { tracer } from '../trace/tracer';
 
 /** A program that a bundle brought, which lasts as long as anything refers to it. */
 export class NativeProgram implements KernelSource {
-  private readonly kernels = new Map<string, KernelHandle>();
+  private readonly kernels: ProgramKernels;
 
   private constructor(
     readonly device: Device,
@@ -13,7 +14,8 @@ export class NativeProgram implements KernelSource {
     /** Stands in for a binary, on a device that has none. */
     readonly source?: string,
   ) {
-    device.releaseWith(this, releaser(device, handle, this.kernels));
+    this.kernels = new ProgramKernels(device.adapter, handle);
+    device.releaseWith(this, this.kernels.release);
   }
 
   /** Takes the source to an executable, or with `step` set to `compile` only to an object. */
@@ -63,10 +65,7 @@ export class NativeProgram implements KernelSource {
   }
 
   kernel(name: string): KernelHandle {
-    if (!this.kernels.has(name)) {
-      this.kernels.set(name, this.device.adapter.kernelCreate({ program: this.handle, name }));
-    }
-    return this.kernels.get(name)!;
+    return this.kernels.kernel(name);
   }
 
   /** Undefined if the adapter cannot tell. */
@@ -75,7 +74,7 @@ export class NativeProgram implements KernelSource {
   }
 
   binary(): Uint8Array | undefined {
-    return this.device.adapter.programGetInfo({ program: this.handle }).binary;
+    return this.kernels.binary();
   }
 }
 
@@ -84,18 +83,6 @@ export function adoptKernel(device: Device, native: NativeHandle): KernelSource 
   const create = device.require('kernelCreateWithNativeHandle', 'adopt a native kernel');
   const kernel = create({ context: device.context, device: device.handle, native });
   const source = { kernel: () => kernel };
-  device.releaseWith(source, releaser(device, undefined, new Map([['', kernel]])));
+  device.releaseWith(source, () => device.adapter.kernelRelease({ kernel }));
   return source;
-}
-
-/** Made apart from the owner, which the function must not keep alive. */
-function releaser(
-  { adapter }: Device,
-  program: ProgramHandle | undefined,
-  kernels: ReadonlyMap<string, KernelHandle>,
-): () => void {
-  return () => {
-    for (const kernel of kernels.values()) adapter.kernelRelease({ kernel });
-    if (program) adapter.programRelease({ program });
-  };
 }

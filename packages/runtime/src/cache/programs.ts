@@ -1,6 +1,7 @@
 import type { Image } from '@tsycl/compiler';
-import type { Adapter, BinaryCache, KernelHandle, ProgramHandle } from '@tsycl/ur';
+import type { BinaryCache, KernelHandle, ProgramHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
+import { ProgramKernels } from '../devices/program-kernels';
 import { settleNow } from '../graph/blocking-wait';
 import { Command, type Work } from '../graph/command';
 import { schedule } from '../graph/scheduler';
@@ -15,8 +16,7 @@ const MAX_PROGRAMS = 512;
 /** One image on one device. Its kernels exist once `build` is done, unless that failed. */
 export class Program implements Work {
   readonly build: Command = new Command(this);
-  private readonly kernels = new Map<string, KernelHandle>();
-  private handle?: ProgramHandle;
+  private built?: ProgramKernels;
   /** Greater for a program that was asked for more recently. */
   lastUse = 0;
   private wasCached = false;
@@ -32,18 +32,11 @@ export class Program implements Work {
   }
 
   kernel(entry: string): KernelHandle {
-    // An adapter's own image may hold several kernels.
-    if (!this.kernels.has(entry)) {
-      this.kernels.set(
-        entry,
-        this.owner.adapter.kernelCreate({ program: this.handle!, name: entry }),
-      );
-    }
-    return this.kernels.get(entry)!;
+    return this.built!.kernel(entry);
   }
 
   binary(): Uint8Array | undefined {
-    return this.owner.adapter.programGetInfo({ program: this.handle! }).binary;
+    return this.built!.binary();
   }
 
   start(): Promise<void> | void {
@@ -77,13 +70,13 @@ export class Program implements Work {
   }
 
   release(): void {
-    releaserOf(this.owner.adapter, this.handle, this.kernels)();
-    this.handle = undefined;
+    this.built?.release();
+    this.built = undefined;
   }
 
   /** A pending command, a graph or a bundle may still hold it. Only once it is built. */
   releaseWhenUnused(): void {
-    this.owner.releaseWith(this, releaserOf(this.owner.adapter, this.handle, this.kernels));
+    if (this.built) this.owner.releaseWith(this, this.built.release);
   }
 
   private create(): ProgramHandle {
@@ -106,15 +99,15 @@ export class Program implements Work {
   private adopt(program: ProgramHandle): void {
     const { adapter } = this.owner;
     // A blocking wait may have built the program again while this build was running.
-    if (this.handle) return adapter.programRelease({ program });
+    if (this.built) return adapter.programRelease({ program });
     this.createKernels(program);
-    const { binary } = adapter.programGetInfo({ program });
+    const binary = this.binary();
     if (binary) this.cache.put(this.key, binary);
   }
 
   private createKernels(program: ProgramHandle): void {
     const { entry, finish } = this.image;
-    this.handle = program;
+    this.built = new ProgramKernels(this.owner.adapter, program);
     try {
       for (const name of finish ? [entry, finish.entry] : [entry]) this.kernel(name);
     } catch (error) {
@@ -122,19 +115,6 @@ export class Program implements Work {
       throw error;
     }
   }
-}
-
-/** A function of its own, so that the release does not keep the program from being collected. */
-function releaserOf(
-  adapter: Adapter,
-  program: ProgramHandle | undefined,
-  kernels: Map<string, KernelHandle>,
-): () => void {
-  return () => {
-    for (const kernel of kernels.values()) adapter.kernelRelease({ kernel });
-    kernels.clear();
-    if (program) adapter.programRelease({ program });
-  };
 }
 
 /** The programs that a device used last. A failed build is tried again at its next use. */

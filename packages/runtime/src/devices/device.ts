@@ -20,15 +20,9 @@ import { SyclError } from '../errors';
 import { FaultRecords } from '../faults/fault-records';
 import { MemoryPool } from '../memory/pool';
 import { tracer } from '../trace/tracer';
+import { releaseOrWarn } from './releasing';
 
-const collected = new FinalizationRegistry<() => void>((release) => {
-  try {
-    release();
-  } catch (error) {
-    // Nothing could catch it here, and a lost device has failed its commands already.
-    process.emitWarning(`tsycl could not release a handle: ${(error as Error).message}`);
-  }
-});
+const collected = new FinalizationRegistry(releaseOrWarn);
 
 /** A platform's devices, and the one adapter context that they all share. */
 export class Platform {

@@ -1,5 +1,6 @@
 import type { MemoryHandle } from '@tsycl/ur';
 import type { Device, Platform } from '../devices/device';
+import { releaseOrWarn } from '../devices/releasing';
 import { SyclError } from '../errors';
 import type { Command } from '../graph/command';
 import { moveToHost } from './eviction';
@@ -206,28 +207,14 @@ export class Storage {
   }
 
   private releaseDeviceMemory(): void {
-    const releases = [
-      ...[...this.blocks].map(
-        ([device, block]) =>
-          () =>
-            device.pool.giveBack(block),
-      ),
-      ...[...this.deviceHandles].map(
-        ([device, memory]) =>
-          () =>
-            device.adapter.memRelease({ memory }),
-      ),
-    ];
-    for (const { pool } of this.blocks.keys()) pool.movable.delete(this);
+    for (const [{ pool }, block] of this.blocks) {
+      pool.movable.delete(this);
+      releaseOrWarn(() => pool.giveBack(block));
+    }
+    for (const [{ adapter }, memory] of this.deviceHandles) {
+      releaseOrWarn(() => adapter.memRelease({ memory }));
+    }
     this.blocks.clear();
     this.deviceHandles.clear();
-    for (const release of releases) {
-      try {
-        release();
-      } catch (error) {
-        // No data depends on it, and a lost device has failed its commands already.
-        process.emitWarning(`tsycl could not release device memory: ${(error as Error).message}`);
-      }
-    }
   }
 }

@@ -1,5 +1,6 @@
 import type { MemoryHandle, NativeHandle } from '@tsycl/ur';
 import type { Device } from '../devices/device';
+import { releaseOrWarn } from '../devices/releasing';
 import { SyclError } from '../errors';
 import { adoptStorage } from './regions';
 import { Storage } from './storage';
@@ -14,7 +15,7 @@ const KINDS = {
 
 // A view of native memory cannot be detached, so the memory must outlive every view of it.
 const collected = new FinalizationRegistry<{ device: Device; memory: MemoryHandle }>(
-  ({ device, memory }) => device.releaseHostVisible(memory),
+  ({ device, memory }) => releaseOrWarn(() => device.releaseHostVisible(memory)),
 );
 
 /** With `native`, the storage is that memory of the driver's, with the contents that it has. */
