@@ -4,7 +4,7 @@ import { arrayViewOf, capturedValues, elementOfArray } from '@tsycl/compiler';
 import type { Device } from '../devices/device';
 import { settleNow } from '../graph/blocking-wait';
 import type { Command } from '../graph/command';
-import type { Access } from '../memory/coherence';
+import { accessOn, type Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
 import { checkUse } from './launch';
@@ -59,24 +59,15 @@ export function planInteropTask(
 ): Plan {
   for (const region of named) checkUse('memory that the host task names', region, [], device);
   const accesses = [
-    ...requirements,
-    ...named.map((region) => ({ ...region, writes: true, discards: false })),
-  ].map((each): Access => ({
-    ...each,
-    location: each.storage.locationFor(device),
-    needsContents: !each.discards,
-  }));
+    ...requirements.map((each) => accessOn(device, each, each.writes, each.discards)),
+    ...named.map((region) => accessOn(device, region, true, false)),
+  ];
   return { ...task, accesses: [...task.accesses, ...accesses] };
 }
 
 /** Blocks until the region is on the device, and has no other copy that a native write would outdate. */
 export function claimOnDevice(region: Region, device: Device): void {
-  const access = {
-    ...region,
-    location: region.storage.locationFor(device),
-    needsContents: true,
-    writes: true,
-  };
+  const access = accessOn(device, region, true, false);
   const command = submitPlan({ work: NO_WORK, accesses: [access] }, []);
   settleNow([command]);
   if (command.failure) throw command.failure.deliver();

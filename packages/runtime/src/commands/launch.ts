@@ -16,7 +16,7 @@ import { checkerFor } from '../checks/launch-checker';
 import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
-import type { Access } from '../memory/coherence';
+import { accessOn, type Access } from '../memory/coherence';
 import { overlap, refuseIfMisaligned, regionOf } from '../memory/regions';
 import { residentRegion } from '../memory/residence';
 import type { Region } from '../memory/storage';
@@ -51,16 +51,8 @@ export function planBoundLaunch(
   const empty = request.range.includes(0);
 
   const accesses: Access[] = [];
-  const add = ({ storage, start, end }: Region, writes: boolean, discards: boolean): void => {
-    accesses.push({
-      storage,
-      start,
-      end,
-      location: storage.locationFor(device),
-      needsContents: !discards,
-      writes,
-    });
-  };
+  const add = (region: Region, writes: boolean, discards: boolean): number =>
+    accesses.push(accessOn(device, region, writes, discards));
   for (const { access, region } of uses) {
     // After a fault, a plain array must still have the elements that the kernel never reached.
     const completes = image.sites.length === 0 || !region.storage.borrowed;

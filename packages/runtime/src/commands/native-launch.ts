@@ -15,7 +15,7 @@ import {
 import type { NativeKernel } from '../bundles/native-kernel';
 import { SyclError } from '../errors';
 import type { FaultSource } from '../faults/fault-channel';
-import type { Access } from '../memory/coherence';
+import { accessOn, type Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
 import { residentRegion } from '../memory/residence';
 import type { Region } from '../memory/storage';
@@ -54,17 +54,13 @@ export function planNativeLaunch(
   const { device } = queue;
   const empty = request.range.includes(0);
   const accesses: Access[] = [];
-  const add = (region: Region, writes: boolean, discards: boolean): void => {
-    const { storage, start, end } = region;
-    const location = storage.locationFor(device);
-    accesses.push({ storage, start, end, location, needsContents: !discards, writes });
-  };
   const unused = new Set<Region>(requirements);
   const useArray: UseArray = (array, name, writes) => {
     const region = residentRegion(regionOf(array), device);
     checkUse(name, region, requirements, device);
     const declared = requirements.find((requirement) => requirement === region);
-    add(region, declared?.writes ?? writes, !empty && writes && declared?.discards === true);
+    const discards = !empty && writes && declared?.discards === true;
+    accesses.push(accessOn(device, region, declared?.writes ?? writes, discards));
     unused.delete(region);
     return { kind: 'region', region };
   };
@@ -72,7 +68,9 @@ export function planNativeLaunch(
   const { args, faults, geometry } = linkage
     ? loadedCall(kernel.name, linkage, request, useArray)
     : foreignCall(kernel, request, useArray);
-  for (const each of requirements) if (unused.has(each)) add(each, each.writes, false);
+  for (const each of requirements) {
+    if (unused.has(each)) accesses.push(accessOn(device, each, each.writes, false));
+  }
   if (empty) return { work: NO_WORK, accesses };
   const steps = [{ entry: kernel.entry, geometry: geometry() }];
   const native = {

@@ -3,6 +3,7 @@
  * submission, in program order: a transfer is one more command, on which its consumer depends.
  */
 import { fillWork, readWork, writeWork } from '../commands/transfers';
+import type { Device } from '../devices/device';
 import { Command, State, type Work } from '../graph/command';
 import { awaitWriteBack, schedule } from '../graph/scheduler';
 import type { Interval } from './interval-map';
@@ -13,6 +14,17 @@ export interface Access extends Region {
   /** The command reads the bytes, or may leave some as they are. */
   readonly needsContents: boolean;
   readonly writes: boolean;
+}
+
+/** By one of the device's commands. Spreading the region would take microseconds in V8. */
+export function accessOn(
+  device: Device,
+  { storage, start, end }: Region,
+  writes: boolean,
+  discards: boolean,
+): Access {
+  const location = storage.locationFor(device);
+  return { storage, start, end, location, needsContents: !discards, writes };
 }
 
 type Run = Interval<Contents>;
