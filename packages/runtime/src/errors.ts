@@ -1,4 +1,4 @@
-import { CompileError, type Fault } from '@tsycl/compiler';
+import { CompileError } from '@tsycl/compiler';
 import { UrError, UrResult } from '@tsycl/ur';
 
 /** SYCL's `errc`. */
@@ -47,14 +47,17 @@ export class KernelFault extends SyclError {
   /** The assert's condition as it was written, or the message of the `throw`. */
   readonly expression?: string;
 
-  /** @internal */
-  constructor(fault: Fault) {
-    super('kernel', fault.message);
-    this.file = fault.file;
-    this.line = fault.line;
-    this.globalId = fault.globalId;
-    this.localId = fault.localId;
-    Object.assign(this, fault.access, fault.assertion);
+  constructor(message: string, details: Omit<KernelFault, keyof SyclError>) {
+    super('kernel', message);
+    this.file = details.file;
+    this.line = details.line;
+    this.globalId = details.globalId;
+    this.localId = details.localId;
+    this.array = details.array;
+    this.index = details.index;
+    this.length = details.length;
+    this.function = details.function;
+    this.expression = details.expression;
   }
 }
 

@@ -179,7 +179,7 @@ export const Buffer = class Buffer extends Indexable {
     refuseIfBacklogged();
     const command = submit(() => copyPlan(data, this));
     command.whenSettled(() => command.failure?.holdUntilExit());
-    return new Event(command);
+    return Event.of(command);
   }
 
   hostAccess(mode: AccessMode = 'readWrite', options: AccessOptions = {}): Promise<BufferAccessor> {

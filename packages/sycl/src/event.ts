@@ -16,9 +16,13 @@ export class Event implements PromiseLike<void> {
   readonly #command: Command;
   #emitter?: EventEmitter;
 
-  /** @internal */
-  constructor(command: Command) {
+  private constructor(command: Command) {
     this.#command = command;
+  }
+
+  /** @internal */
+  static of(command: Command): Event {
+    return new Event(command);
   }
 
   /** @internal */

@@ -71,10 +71,18 @@ export class Handler {
   #boundArgs?: readonly unknown[];
   #open = true;
 
-  /** @internal */
-  constructor(state: QueueState) {
+  private constructor(state: QueueState) {
     this.#queue = state.commands;
     this.#state = state;
+  }
+
+  /** @internal */
+  static submit(
+    state: QueueState,
+    describe: (handler: Handler) => unknown,
+    recording?: Recording,
+  ): Command {
+    return new Handler(state).#submit(describe, recording);
   }
 
   /** Makes the command wait for the events, and fail if one of them does. */
@@ -219,8 +227,7 @@ export class Handler {
     this.#accessors.push(accessor);
   }
 
-  /** @internal */
-  submit(describe: (handler: Handler) => unknown, recording?: Recording): Command {
+  #submit(describe: (handler: Handler) => unknown, recording?: Recording): Command {
     try {
       const result = describe(this) as PromiseLike<unknown> | undefined;
       if (typeof result?.then === 'function' && !(result instanceof Event)) {

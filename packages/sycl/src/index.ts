@@ -4,6 +4,7 @@ export type {
   ReductionOperator,
   SpecializationConstant,
   TypedArray,
+  TypedArrayConstructor,
 } from '@tsycl/compiler';
 export { configure, KernelFault, SyclError } from '@tsycl/runtime';
 export type { AsyncHandler, CheckSettings, ErrorCode, Settings, TypedScalar } from '@tsycl/runtime';
@@ -33,7 +34,7 @@ export { DynamicParameter } from './dynamic-parameter';
 export { Event, type EventStatus } from './event';
 export type { ExecutableGraph } from './executable-graph';
 export { explain, type Explanation, type ExplainOptions } from './explain';
-export { Handler } from './handler';
+export { Handler, type NamedKernel } from './handler';
 export { getNative, makeContext, makeDevice, makeKernel, makeQueue } from './interop';
 export type { InteropHandle, NativeMemory } from './interop-handle';
 export {
@@ -44,8 +45,16 @@ export {
   type KernelId,
   type KernelOptions,
 } from './kernel';
+export type { Memory } from './memory-operands';
 export { Queue, type QueueOptions } from './queue';
-export { ndRange, type Group, type NdItem, type NdRange, type Range } from './range';
+export {
+  ndRange,
+  type Dimensions,
+  type Group,
+  type NdItem,
+  type NdRange,
+  type Range,
+} from './range';
 export { reduction, type Reducer, type Reduction, type ReductionOptions } from './reduction';
 export { scalar, type ArgumentDeclaration, type ScalarType } from './signature';
 export { specializationConstant } from './specialization-constant';

@@ -133,8 +133,8 @@ export class Queue implements AsyncDisposable {
       () => `submit() takes a function, not ${show(commandGroup)}.`,
     );
     refuseIfBacklogged();
-    const submit = (): Command => new Handler(this.#state).submit(commandGroup, this.recording);
-    return new Event(withUserErrors(tracer ? () => tracer!.submission(submit) : submit));
+    const submit = (): Command => Handler.submit(this.#state, commandGroup, this.recording);
+    return Event.of(withUserErrors(tracer ? () => tracer!.submission(submit) : submit));
   }
 
   /** Runs the kernel once for each index of the range. */
@@ -219,7 +219,7 @@ export class Queue implements AsyncDisposable {
   #launch(range: Range | NdRange | undefined, call: KernelCall): Event {
     const repeats = this.#disposed || this.recording ? undefined : this.#repeats;
     const repeated = repeats?.repeat(range, call);
-    if (repeated) return new Event(repeated);
+    if (repeated) return Event.of(repeated);
     const event = this.submit((handler) =>
       range === undefined ? handler.singleTask(call) : handler.parallelFor(range, call),
     );

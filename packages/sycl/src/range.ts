@@ -4,6 +4,7 @@ import type { ErrorCode } from '@tsycl/runtime';
 import type { DeviceInfo } from '@tsycl/ur';
 import { ensure, show } from './checks';
 
+/** How many dimensions a range or an array can have. */
 export type Dimensions = 1 | 2 | 3;
 
 /** Sizes or offsets in `D` dimensions. The last is the fastest. */

@@ -14,6 +14,7 @@ export type NumberArray =
 /** The arrays that a kernel can index and a buffer can hold. */
 export type TypedArray = NumberArray | BigInt64Array | BigUint64Array;
 
+/** The class of a typed array, such as `Float32Array`. */
 export interface TypedArrayConstructor<T extends TypedArray = TypedArray> {
   readonly name: string;
   readonly BYTES_PER_ELEMENT: number;

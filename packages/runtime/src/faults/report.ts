@@ -13,7 +13,7 @@ export interface FaultPolicy {
 /** Aborts, or throws for the command to fail with. */
 export function reportFault(fault: Fault, { onAssert, onFault }: FaultPolicy): never {
   if ((fault.assertion ? onAssert : onFault) === 'abort') abort(`${fault.message}\n`);
-  throw new KernelFault(fault);
+  throw new KernelFault(fault.message, { ...fault, ...fault.access, ...fault.assertion });
 }
 
 /** Returns only if the program handles SIGABRT itself, or in a worker while the signal is on its way. */
