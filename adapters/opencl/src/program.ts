@@ -5,6 +5,7 @@ import type { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import { wordsOf } from './driver';
 import { failure } from './errors';
+import { withOptionText } from './options';
 import { Properties } from './properties';
 
 const PROGRAM = { binarySizes: 0x1165, binaries: 0x1166, kernelNames: 0x1168 };
@@ -169,8 +170,8 @@ export class OpenClProgram {
     run: (devices: BigUint64Array, options: string) => void,
   ): void {
     try {
-      keepingSignalHandlers(() =>
-        run(wordsOf([this.device.handle]), [...this.ownOptions, ...options].join(' ')),
+      withOptionText([...this.ownOptions, ...options], (text) =>
+        keepingSignalHandlers(() => run(wordsOf([this.device.handle]), text)),
       );
     } catch (error) {
       const { result, message } = error as UrError;
