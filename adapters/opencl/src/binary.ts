@@ -14,9 +14,24 @@ const POCL_VERSIONS = [9, 10, 11];
 /** With this flag, the size of the program's variables follows the header. */
 const POCL_HAS_VARIABLES = 2;
 
-/** Drivers trust the sizes inside a binary, and crash on one that is cut short. */
-export function refuseCutBinary(binary: Uint8Array): void {
+/** Goes before the driver's binary of generated code, whose kernels take their arguments differently. */
+export const GENERATED_MARK = 'tsycl generated\n';
+
+export function markAsGenerated(binary: Uint8Array): Uint8Array {
+  return Buffer.concat([Buffer.from(GENERATED_MARK), binary]);
+}
+
+/** Gives the driver's part, once that is seen to be whole. */
+export function openBinary(binary: Uint8Array): { code: Uint8Array; generated: boolean } {
   const bytes = Buffer.from(binary.buffer, binary.byteOffset, binary.length);
+  const generated = bytes.toString('latin1', 0, GENERATED_MARK.length) === GENERATED_MARK;
+  const code = bytes.subarray(generated ? GENERATED_MARK.length : 0);
+  refuseCutBinary(code);
+  return { code, generated };
+}
+
+/** Drivers trust the sizes inside a binary, and crash on one that is cut short. */
+function refuseCutBinary(bytes: Buffer): void {
   if (isElf(bytes) && bytes[4] === ELF_64_BITS) refuseCutElf(bytes);
   if (bytes.toString('latin1', 0, POCL.magic.length) === POCL.magic) refuseCutPocl(bytes);
 }

@@ -1,4 +1,5 @@
 import type { Aspect, DeviceInfo } from '@tsycl/ur';
+import { GENERATED_MARK } from './binary';
 import type { Driver } from './driver';
 import type { OpenClPlatform } from './platform';
 import { Properties } from './properties';
@@ -120,7 +121,13 @@ export class OpenClDevice {
       memBaseAddrAlign: properties.number('memBaseAddrAlign'),
       hostUnifiedMemory: false,
       imageFormat: 'opencl',
-      buildIdentity: [platform.info.version, name, driverVersion, ...this.buildOptions].join(' '),
+      buildIdentity: [
+        GENERATED_MARK.trim(),
+        platform.info.version,
+        name,
+        driverVersion,
+        ...this.buildOptions,
+      ].join(' '),
     };
   }
 

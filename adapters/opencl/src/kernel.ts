@@ -50,9 +50,6 @@ const OPAQUE_TYPE = /\b(image\w+_t|sampler_t|queue_t|pipe)\b/;
 /** Drivers copy a parameter's whole size from a scalar, or take any scalar of that size. */
 const AGGREGATE_TYPE = /^(struct|union) |^(u?(char|short|int|long)|half|float|double)(2|3|4|8|16)$/;
 
-/** The compiler starts the name of each kernel that it generates with this. */
-const GENERATED_PREFIX = 'tsycl_';
-
 type WithMemory = Handles & { memory: OpenClMemory };
 
 const block = new ArgumentBlock<WithMemory>(() => 0n);
@@ -76,11 +73,9 @@ export class OpenClKernel {
   }
 
   static create(
-    { context: { driver }, device, handle, origin }: OpenClProgram,
+    { context: { driver }, device, handle, generated }: OpenClProgram,
     name: string,
   ): OpenClKernel {
-    const generated =
-      origin === 'generated' || (origin === 'binary' && name.startsWith(GENERATED_PREFIX));
     const kernel = new OpenClKernel(driver, driver.clCreateKernel(handle, name), generated, device);
     created.set(kernel.handle, kernel);
     return kernel;

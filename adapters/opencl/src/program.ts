@@ -1,6 +1,6 @@
 import { address } from 'koffi';
 import { keepingSignalHandlers, UrError, UrResult } from '@tsycl/ur';
-import { refuseCutBinary } from './binary';
+import { markAsGenerated, openBinary } from './binary';
 import type { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import { wordsOf } from './driver';
@@ -12,9 +12,6 @@ const PROGRAM = { binarySizes: 0x1165, binaries: 0x1166, kernelNames: 0x1168 };
 const BUILD = { log: 0x1183 };
 const KEEP_PARAMETERS = '-cl-kernel-arg-info';
 
-/** Where the code came from. A binary may hold either of the others. */
-type Origin = 'generated' | 'foreign' | 'binary';
-
 /** A `cl_program`, for one device. */
 export class OpenClProgram {
   private readonly properties: Properties<keyof typeof PROGRAM>;
@@ -23,7 +20,8 @@ export class OpenClProgram {
     readonly context: OpenClContext,
     readonly device: OpenClDevice,
     readonly handle: bigint,
-    readonly origin: Origin,
+    /** The compiler wrote its kernels, and not a user. */
+    readonly generated: boolean,
     private readonly ownOptions: readonly string[] = [KEEP_PARAMETERS],
   ) {
     this.properties = new Properties(PROGRAM, (...args) =>
@@ -38,13 +36,10 @@ export class OpenClProgram {
     foreign = false,
   ): OpenClProgram {
     const handle = context.driver.clCreateProgramWithSource(context.handle, 1, [source], null);
-    if (foreign) return new OpenClProgram(context, device, handle, 'foreign');
+    if (foreign) return new OpenClProgram(context, device, handle, false);
     // Only a fence across work-groups has a use for a later language than 1.2.
     const language = source.includes('memory_scope_device') ? [device.newestLanguageOption] : [];
-    return new OpenClProgram(context, device, handle, 'generated', [
-      ...device.buildOptions,
-      ...language,
-    ]);
+    return new OpenClProgram(context, device, handle, true, [...device.buildOptions, ...language]);
   }
 
   static fromBinary(
@@ -52,14 +47,14 @@ export class OpenClProgram {
     device: OpenClDevice,
     binary: Uint8Array,
   ): OpenClProgram {
-    refuseCutBinary(binary);
+    const { code, generated } = openBinary(binary);
     let program: OpenClProgram | undefined;
     try {
-      const lists = [device.handle, binary.length, address(binary)].map((only) => wordsOf([only]));
+      const lists = [device.handle, code.length, address(code)].map((only) => wordsOf([only]));
       const handle = keepingSignalHandlers(() =>
         context.driver.clCreateProgramWithBinary(context.handle, 1, ...lists, null),
       );
-      program = new OpenClProgram(context, device, handle, 'binary');
+      program = new OpenClProgram(context, device, handle, generated);
       program.build();
       return program;
     } catch (error) {
@@ -101,10 +96,10 @@ export class OpenClProgram {
       if (handle) context.driver.clReleaseProgram(handle);
       handle = linkWith(options);
     }
-    const origin = objects.every((each) => each.origin === objects[0].origin)
-      ? objects[0].origin
-      : 'binary';
-    const program = handle ? new OpenClProgram(context, device, BigInt(handle), origin) : undefined;
+    const generated = objects.every((each) => each.generated);
+    const program = handle
+      ? new OpenClProgram(context, device, BigInt(handle), generated)
+      : undefined;
     if (program && status[0] === 0) return program;
     const log = program?.log();
     program?.release();
@@ -150,7 +145,8 @@ export class OpenClProgram {
         targets,
         null,
       );
-      return binaries.find((bytes) => bytes.length > 0);
+      const binary = binaries.find((bytes) => bytes.length > 0);
+      return binary && this.generated ? markAsGenerated(binary) : binary;
     });
   }
 

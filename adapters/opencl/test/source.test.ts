@@ -28,4 +28,13 @@ describeBackend('opencl', (device) => {
     'the options %j define a macro',
     async (options) => expect(await valueWith(options)).toBe(5),
   );
+
+  test('a saved kernel may be named as generated ones are', async () => {
+    using project = new Project();
+    build('kernel void tsycl_set(global int *p, int x) { *p = x; }').save(project.file('saved'));
+    const loaded = sycl.loadKernelBundle(q.context, project.file('saved'));
+    const out = new Int32Array(1);
+    await q.singleTask(loaded.getKernel('tsycl_set').with(out, 7));
+    expect(out[0]).toBe(7);
+  });
 });
