@@ -10,7 +10,9 @@ export interface MockDeviceOptions extends Partial<Omit<DeviceInfo, 'aspects'>> 
 }
 
 /** Describes one of the mock's platforms and its devices. */
-export interface MockPlatformOptions extends Partial<PlatformInfo> {
+export interface MockPlatformOptions extends Partial<
+  Pick<PlatformInfo, 'name' | 'vendor' | 'version'>
+> {
   /** A description of each device, or how many default ones there are. */
   devices?: number | readonly MockDeviceOptions[];
 }

@@ -57,7 +57,7 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
   }
 
   platformUnloadCompiler({ platform }: In<'platformUnloadCompiler'>): void {
-    this.driver.clUnloadPlatformCompiler(platform.handle);
+    if (platform.devices.length > 0) this.driver.clUnloadPlatformCompiler(platform.handle);
   }
 
   deviceGet({ platform }: In<'deviceGet'>): OpenClDevice[] {

@@ -1,17 +1,22 @@
 import { keepingSignalHandlers, UrError, UrResult, type PlatformInfo } from '@tsycl/ur';
 import { OpenClDevice } from './device';
 import type { Driver, DriverArgument } from './driver';
+import { keepingLoaderLists } from './environment';
 import { unless } from './errors';
 import { Properties } from './properties';
 
 const PLATFORM = { version: 0x901, name: 0x902, vendor: 0x903 };
 const ALL_DEVICES = 0xffffffff;
 
+const NO_DEVICE =
+  'the driver offers no device, or none with OpenCL 1.2, a compiler and 64-bit integers';
+
 /** One vendor's driver, and those of its devices that can run tsycl's kernels. */
 export class OpenClPlatform {
   readonly info: PlatformInfo;
-  readonly devices: OpenClDevice[];
+  readonly devices: OpenClDevice[] = [];
 
+  /** Never throws, since one vendor's broken driver must not hide the others. */
   constructor(
     driver: Driver,
     readonly handle: bigint,
@@ -19,39 +24,36 @@ export class OpenClPlatform {
     const properties = new Properties(PLATFORM, (...args) =>
       driver.clGetPlatformInfo(handle, ...args),
     );
-    this.info = {
-      name: properties.text('name'),
-      vendor: properties.text('vendor'),
-      version: properties.text('version'),
-      native: { api: 'opencl', handle },
-    };
-    this.devices = list((...args) => driver.clGetDeviceIDs(handle, ALL_DEVICES, ...args))
-      .map((device) => new OpenClDevice(driver, this, device))
-      .filter((device) => device.isUsable());
+    const names = { name: 'An unnamed platform', vendor: '', version: '' };
+    let problem: string | undefined;
+    try {
+      for (const key of ['name', 'vendor', 'version'] as const) names[key] = properties.text(key);
+      this.devices = list((...args) => driver.clGetDeviceIDs(handle, ALL_DEVICES, ...args))
+        .map((device) => new OpenClDevice(driver, this, device))
+        .filter((device) => device.isUsable());
+      if (this.devices.length === 0) problem = NO_DEVICE;
+    } catch (error) {
+      problem = (error as Error).message;
+    }
+    this.info = { ...names, native: { api: 'opencl', handle }, problem };
   }
 }
 
+/** Throws unless one of them has a device. */
 export function findPlatforms(driver: Driver): OpenClPlatform[] {
-  const all = keepingSignalHandlers(
+  const platforms = keepingSignalHandlers(
     () =>
-      list(driver.clGetPlatformIDs).flatMap((handle) => {
-        try {
-          return new OpenClPlatform(driver, handle);
-        } catch {
-          // One vendor's broken driver must not hide the others.
-          return [];
-        }
-      }),
+      keepingLoaderLists(() => list(driver.clGetPlatformIDs)).map(
+        (handle) => new OpenClPlatform(driver, handle),
+      ),
     // PoCL's handler lets a kernel divide by zero, as OpenCL C allows.
     ['SIGFPE'],
   );
-  const usable = all.filter(({ devices }) => devices.length > 0);
-  if (usable.length > 0) return usable;
+  if (platforms.some(({ devices }) => devices.length > 0)) return platforms;
   throw new UrError(
     UrResult.ERROR_DEVICE_NOT_FOUND,
-    all.length === 0
-      ? "no OpenCL platform was found; install your device's OpenCL driver"
-      : `${all.map(({ info }) => info.name).join(', ')}: the driver offers no device, or none with OpenCL 1.2, a compiler and 64-bit integers`,
+    platforms.map(({ info }) => `${info.name}: ${info.problem}`).join('; ') ||
+      "no OpenCL platform was found; install your device's OpenCL driver",
   );
 }
 

@@ -37,6 +37,8 @@ export interface PlatformInfo {
   readonly version: string;
   /** The driver whose native handles it gives, as OpenMP names it, and that driver's platform. */
   readonly native?: { readonly api: 'cuda_driver' | 'opencl'; readonly handle?: bigint };
+  /** Why it has no device. */
+  readonly problem?: string;
 }
 
 /** A device's fixed properties and limits. Memory sizes are in bytes. */
