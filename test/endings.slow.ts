@@ -22,12 +22,15 @@ describeEachBackend(({ backend }) => {
   const run = async (body: string) => {
     const source = `const sycl = require('tsycl'); (async () => { ${PRELUDE} ${body} })();`;
     using project = Project.linked({ 'main.js': source });
-    return await runForked(project.file('main.js'), { env: { TSYCL_DEVICE_SELECTOR: backend } });
+    const env = { TSYCL_DEVICE_SELECTOR: backend };
+    const result = await runForked(project.file('main.js'), { env });
+    expect(result).toMatchObject({ timedOut: false });
+    return result;
   };
 
   test.each(['await spin(-1)', 'spin(-1).waitSync()'])('Ctrl-C ends `%s`', async (wait) => {
     const { signal, stdout } = await run(`
-      const interrupt = 'setTimeout(() => process.kill(process.ppid, "SIGINT"), 300)';
+      const interrupt = 'setTimeout(() => process.kill(' + process.pid + ', "SIGINT"), 300)';
       require('node:child_process').spawn(process.execPath, ['-e', interrupt]);
       ${wait};
       console.log('ended');`);

@@ -1,6 +1,7 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, resolve } from 'node:path';
+import type { Readable } from 'node:stream';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { fileURLToPath } from 'node:url';
 import { nodeFlagsFor } from './loaders';
@@ -9,6 +10,8 @@ import { checkKeys } from './options';
 const DEFAULT_TIMEOUT_MS = 30_000;
 /** The longest delay that a timer can hold. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+/** A process that is stuck inside a device's driver can outlast SIGKILL. */
+const DEATH_GRACE_MS = 2000;
 
 /** How `runForked` starts the child, and how long it may run. */
 export interface ForkOptions {
@@ -57,19 +60,30 @@ export async function runForked(
     env: { ...process.env, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
+  return outcomeOf(child, timeoutMs);
+}
+
+function outcomeOf(
+  child: ChildProcessByStdio<null, Readable, Readable>,
+  timeoutMs: number,
+): Promise<ForkResult> {
   const output = { stdout: '', stderr: '', timedOut: false };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
   }
-  const timer = setTimeout(() => {
-    output.timedOut = child.kill('SIGKILL');
-    // The child's own children may still hold the pipes open.
-    child.stdout.destroy();
-    child.stderr.destroy();
-  }, timeoutMs);
+  let timer: NodeJS.Timeout;
   return new Promise<ForkResult>((done, fail) => {
     child.on('error', fail);
     child.on('close', (exitCode, signal) => done({ exitCode, signal, ...output }));
+    timer = setTimeout(() => {
+      output.timedOut = child.kill('SIGKILL');
+      // The child's own children may still hold the pipes open.
+      child.stdout.destroy();
+      child.stderr.destroy();
+      if (!output.timedOut) return;
+      child.unref();
+      timer = setTimeout(done, DEATH_GRACE_MS, { exitCode: null, signal: 'SIGKILL', ...output });
+    }, timeoutMs);
   }).finally(() => clearTimeout(timer));
 }
 

@@ -1,3 +1,4 @@
+import { ChildProcess } from 'node:child_process';
 import { runForked } from 'tsycl/mock';
 
 test.each(['tsx', 'ts-node'] as const)('%s runs a .ts file beside the test', async (loader) => {
@@ -22,6 +23,18 @@ test('an abort gives its signal, in a child that may write no core file', async 
 test('a child that runs past the time limit is killed', async () => {
   const result = await runForked('./fixtures/spins.js', { timeoutMs: 200 });
   expect(result).toMatchObject({ signal: 'SIGKILL', timedOut: true });
+});
+
+test('a child that outlasts the kill is not waited for', async () => {
+  const kill = jest.spyOn(ChildProcess.prototype, 'kill').mockReturnValue(true);
+  try {
+    const result = await runForked('./fixtures/spins.js', { timeoutMs: 200 });
+    expect(result).toMatchObject({ exitCode: null, timedOut: true });
+  } finally {
+    const [child] = kill.mock.contexts as ChildProcess[];
+    kill.mockRestore();
+    child.kill('SIGKILL');
+  }
 });
 
 test('a missing file or a bad limit is refused', async () => {
