@@ -79,9 +79,14 @@ export function createDummy(options: MockOptions): Dummy {
     queueRelease: ({ queue }) => void handles.release(queue),
 
     memBufferCreate({ device, size, host }) {
+      const { name, globalMemSize, maxMemAllocSize = Infinity } = device.info;
+      if (size > maxMemAllocSize) {
+        const problem = `${name} allocates at most ${maxMemAllocSize} bytes at once, not ${size}.`;
+        throw new UrError(UrResult.ERROR_UNSUPPORTED_SIZE, problem);
+      }
       const used = host ? 0 : size + bytesInUse(handles, device);
-      if (used > device.info.globalMemSize) {
-        throw new UrError(UrResult.ERROR_OUT_OF_DEVICE_MEMORY, `${device.info.name} is full.`);
+      if (used > globalMemSize) {
+        throw new UrError(UrResult.ERROR_OUT_OF_DEVICE_MEMORY, `${name} is full.`);
       }
       return handles.create('memory', { device, size, bytes: host });
     },

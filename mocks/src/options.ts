@@ -54,6 +54,7 @@ const DEFAULT_DEVICE: Required<DeviceInfo> = {
   maxWorkItemSizes: [1024, 1024, 64],
   subGroupSize: 32,
   globalMemSize: 2 ** 33,
+  maxMemAllocSize: Number.MAX_SAFE_INTEGER,
   localMemSize: 48 * 1024,
   memBaseAddrAlign: 1024,
   hostUnifiedMemory: false,

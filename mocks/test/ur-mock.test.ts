@@ -234,3 +234,10 @@ test('the kernels of foreign source are listed, whatever their attributes', () =
   const input = sycl.createKernelBundleFromSource(new sycl.Context(), 'opencl', text);
   expect(sycl.build(input).getKernelNames()).toEqual(['first', 'second']);
 });
+
+test('a device refuses an allocation past its maxMemAllocSize', () => {
+  using _mock = new UrMock({ devices: [{ maxMemAllocSize: 4096 }] });
+  const q = new sycl.Queue();
+  sycl.free(sycl.mallocDevice(Uint8Array, 4096, q));
+  expect(() => sycl.mallocDevice(Uint8Array, 4097, q)).toThrow(/at most 4096 bytes at once/);
+});

@@ -117,6 +117,7 @@ export class OpenClDevice {
       maxWorkGroupSize: properties.number('maxWorkGroupSize'),
       maxWorkItemSizes: [x, y, z],
       globalMemSize: properties.number('globalMemSize'),
+      maxMemAllocSize: properties.number('maxMemAllocSize'),
       localMemSize: properties.number('localMemSize'),
       memBaseAddrAlign: properties.number('memBaseAddrAlign'),
       hostUnifiedMemory: false,

@@ -16,8 +16,7 @@ export interface Greeting {
 }
 
 export interface DeviceFacts {
-  readonly info: DeviceInfo;
-  readonly maxBufferBytes: number;
+  readonly info: DeviceInfo & { readonly maxMemAllocSize: number };
   readonly maxGroupsPerAxis: number;
 }
 

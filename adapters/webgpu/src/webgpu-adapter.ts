@@ -76,11 +76,11 @@ export class WebGpuAdapter implements Adapter<WebGpuHandles> {
 
   memBufferCreate({ size }: In<'memBufferCreate'>): WebGpuHandles['memory'] {
     const { connection } = this;
-    const { info, maxBufferBytes } = connection.facts;
-    if (size > maxBufferBytes) {
+    const { name, maxMemAllocSize } = connection.facts.info;
+    if (size > maxMemAllocSize) {
       throw new UrError(
         UrResult.ERROR_UNSUPPORTED_SIZE,
-        `${info.name} binds at most ${maxBufferBytes} bytes as one array, and this one needs ${size}. Split it into several.`,
+        `${name} binds at most ${maxMemAllocSize} bytes as one array, and this one needs ${size}. Split it into several.`,
       );
     }
     const id = connection.newId();

@@ -71,7 +71,7 @@ describeBackend('webgpu', (device) => {
   );
 
   test('an array past the binding limit is a clear error', () => {
-    expect(() => sycl.mallocDevice(Uint8Array, 2 ** 32, q)).toThrow(
+    expect(() => sycl.mallocDevice(Uint8Array, device.info.maxMemAllocSize! + 1, q)).toThrow(
       expect.objectContaining({
         code: 'memory_allocation',
         message: expect.stringMatching(/binds at most \d+ bytes as one array|out of memory/),

@@ -56,8 +56,8 @@ export interface Adapter<H extends Handles = Handles> extends Partial<OptionalEn
 
   /**
    * Allocates `size` bytes with undefined contents on one device, or fails with
-   * `ERROR_OUT_OF_DEVICE_MEMORY`. `host` is passed only to a device with `hostUnifiedMemory`;
-   * the memory is then those bytes.
+   * `ERROR_OUT_OF_DEVICE_MEMORY`, or with `ERROR_UNSUPPORTED_SIZE` past `maxMemAllocSize`. `host` is
+   * passed only to a device with `hostUnifiedMemory`; the memory is then those bytes.
    */
   memBufferCreate(params: {
     context: H['context'];

@@ -57,6 +57,8 @@ export interface DeviceInfo {
   readonly subGroupSize?: number;
   /** In bytes. */
   readonly globalMemSize: number;
+  /** The most bytes in one allocation, where the device has such a limit. */
+  readonly maxMemAllocSize?: number;
   /** In bytes. */
   readonly localMemSize: number;
   /** In bits, as in SYCL. */

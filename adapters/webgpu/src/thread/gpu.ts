@@ -127,7 +127,6 @@ function factsOf(info: GPUAdapterInfo, { limits, features }: GPUDevice): DeviceF
   if (features.has('timestamp-query')) aspects.push('queueProfiling');
   const { maxBufferSize, maxStorageBufferBindingSize } = limits;
   return {
-    maxBufferBytes: Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_ADDRESSABLE_BYTES),
     maxGroupsPerAxis: limits.maxComputeWorkgroupsPerDimension,
     info: {
       name: info.device || info.description,
@@ -144,6 +143,7 @@ function factsOf(info: GPUAdapterInfo, { limits, features }: GPUDevice): DeviceF
       ],
       // WebGPU does not tell this either.
       globalMemSize: totalmem(),
+      maxMemAllocSize: Math.min(maxBufferSize, maxStorageBufferBindingSize, MAX_ADDRESSABLE_BYTES),
       localMemSize: limits.maxComputeWorkgroupStorageSize,
       memBaseAddrAlign: 8 * limits.minStorageBufferOffsetAlignment,
       hostUnifiedMemory: false,

@@ -14,10 +14,11 @@ export class Allocation {
   readonly size: number;
 
   constructor({ device, facts }: Gpu, size: number, extraUsage = 0) {
-    if (size > facts.maxBufferBytes) {
+    const { name, maxMemAllocSize } = facts.info;
+    if (size > maxMemAllocSize) {
       throw new UrError(
         UrResult.ERROR_UNSUPPORTED_SIZE,
-        `The command needs ${size} bytes in one binding, and ${facts.info.name} allows ${facts.maxBufferBytes}. Use fewer or smaller arrays.`,
+        `The command needs ${size} bytes in one binding, and ${name} allows ${maxMemAllocSize}. Use fewer or smaller arrays.`,
       );
     }
     this.size = roundUp(Math.max(size, 1), 4);
