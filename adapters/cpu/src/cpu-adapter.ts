@@ -4,6 +4,7 @@ import {
   ArgumentBlock,
   fillBytes,
   nativeAddress,
+  SingleDeviceAdapter,
   UrError,
   UrResult,
   type Adapter,
@@ -35,27 +36,19 @@ interface CpuHandles extends Handles {
 type In<Name extends keyof Adapter> = Params<Name, CpuHandles>;
 
 /** Runs compiled C on every core. All queues share one pool, whose order satisfies every wait list. */
-export class CpuAdapter implements Adapter<CpuHandles> {
+export class CpuAdapter extends SingleDeviceAdapter implements Adapter<CpuHandles> {
   readonly backend = 'cpu';
-  private readonly platform = {};
-  private readonly device = {};
   private readonly block = new ArgumentBlock<CpuHandles>((memory) => memory.address);
 
   constructor(
     private readonly compiler: CCompiler,
     private readonly pool: ThreadPool,
-  ) {}
-
-  platformGet(): object[] {
-    return [this.platform];
+  ) {
+    super();
   }
 
   platformGetInfo(): PlatformInfo {
     return { name: 'tsycl native CPU', vendor: 'tsycl', version: this.compiler.version };
-  }
-
-  deviceGet(): object[] {
-    return [this.device];
   }
 
   deviceGetInfo(): DeviceInfo {
@@ -87,18 +80,6 @@ export class CpuAdapter implements Adapter<CpuHandles> {
       buildIdentity: this.compiler.identity,
     };
   }
-
-  contextCreate(): object {
-    return {};
-  }
-
-  contextRelease(): void {}
-
-  queueCreate({ profiling }: In<'queueCreate'>): CpuHandles['queue'] {
-    return { profiling };
-  }
-
-  queueRelease(): void {}
 
   memBufferCreate({ size, host }: In<'memBufferCreate'>): CpuHandles['memory'] {
     if (host) return { address: address(host), borrowed: host };

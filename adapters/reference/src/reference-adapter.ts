@@ -2,6 +2,7 @@ import { totalmem } from 'node:os';
 import { runInThisContext } from 'node:vm';
 import {
   fillBytes,
+  SingleDeviceAdapter,
   UrError,
   UrResult,
   type Adapter,
@@ -35,22 +36,12 @@ interface ReferenceHandles extends Handles {
 type In<Name extends keyof Adapter> = Params<Name, ReferenceHandles>;
 
 /** Runs generated JavaScript on the calling thread. It needs nothing installed. */
-export class ReferenceAdapter implements Adapter<ReferenceHandles> {
+export class ReferenceAdapter extends SingleDeviceAdapter implements Adapter<ReferenceHandles> {
   readonly backend = 'reference';
-  private readonly platform = {};
-  private readonly device = {};
   private readonly commands = new CommandList();
-
-  platformGet(): object[] {
-    return [this.platform];
-  }
 
   platformGetInfo(): PlatformInfo {
     return { name: 'tsycl reference', vendor: 'tsycl', version: process.version };
-  }
-
-  deviceGet(): object[] {
-    return [this.device];
   }
 
   deviceGetInfo(): DeviceInfo {
@@ -86,18 +77,6 @@ export class ReferenceAdapter implements Adapter<ReferenceHandles> {
       buildIdentity: process.versions.v8,
     };
   }
-
-  contextCreate(): object {
-    return {};
-  }
-
-  contextRelease(): void {}
-
-  queueCreate(): object {
-    return {};
-  }
-
-  queueRelease(): void {}
 
   memBufferCreate({ size, host }: In<'memBufferCreate'>): Uint8Array {
     return host?.subarray() ?? new Uint8Array(allocate(size));

@@ -1,4 +1,5 @@
 import {
+  SingleDeviceAdapter,
   UrError,
   UrResult,
   type Adapter,
@@ -39,40 +40,20 @@ type In<Name extends keyof Adapter> = Params<Name, WebGpuHandles>;
  * The system's fastest GPU through Dawn. All queues feed WebGPU's one in-order queue, which
  * satisfies every wait list.
  */
-export class WebGpuAdapter implements Adapter<WebGpuHandles> {
+export class WebGpuAdapter extends SingleDeviceAdapter implements Adapter<WebGpuHandles> {
   readonly backend = 'webgpu';
-  private readonly platform = {};
-  private readonly device = {};
 
-  constructor(private readonly connection: Connection) {}
-
-  platformGet(): object[] {
-    return [this.platform];
+  constructor(private readonly connection: Connection) {
+    super();
   }
 
   platformGetInfo(): PlatformInfo {
     return { name: 'WebGPU', vendor: 'Dawn', version: require('webgpu/package.json').version };
   }
 
-  deviceGet(): object[] {
-    return [this.device];
-  }
-
   deviceGetInfo(): DeviceInfo {
     return this.connection.facts.info;
   }
-
-  contextCreate(): object {
-    return {};
-  }
-
-  contextRelease(): void {}
-
-  queueCreate({ profiling }: In<'queueCreate'>): WebGpuHandles['queue'] {
-    return { profiling };
-  }
-
-  queueRelease(): void {}
 
   memBufferCreate({ size }: In<'memBufferCreate'>): WebGpuHandles['memory'] {
     const { connection } = this;

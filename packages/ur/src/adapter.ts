@@ -27,8 +27,7 @@ export interface HostVisibleMemory<H extends Handles = Handles> {
  * - **Failure.** An entry point that fails throws a {@link UrError} and creates nothing.
  * - **Ownership.** The caller releases each context, queue, memory, program, kernel and event
  *   once, and not while a command that uses it is pending; a complete event may still be in a
- *   pending wait list. Platforms and devices live as long
- *   as the adapter.
+ *   pending wait list. Platforms and devices live as long as the adapter.
  * - **Ordering.** A command starts after its wait list and, on an in-order queue, after the
  *   queue's previous command. No entry point but `eventWait` waits for other commands.
  * - **Validity.** The caller checks ranges and hazards, and never passes a size of zero.

@@ -1,7 +1,10 @@
 import type { Handles } from './handles';
 
+/** The machine types of a scalar argument. */
+export type ValueType = 'i8' | 'u8' | 'i16' | 'u16' | 'i32' | 'u32' | 'i64' | 'u64' | 'f32' | 'f64';
+
 /** The size of each type of value, in bytes. */
-export const VALUE_SIZES = {
+export const VALUE_SIZES: Readonly<Record<ValueType, number>> = {
   i8: 1,
   u8: 1,
   i16: 2,
@@ -12,10 +15,7 @@ export const VALUE_SIZES = {
   u64: 8,
   f32: 4,
   f64: 8,
-} as const;
-
-/** The machine types of a scalar argument. */
-export type ValueType = keyof typeof VALUE_SIZES;
+};
 
 /** Passes global memory to a kernel. */
 export interface MemoryArgument<H extends Handles = Handles> {
@@ -79,23 +79,33 @@ export class ArgumentBlock<H extends Handles> {
       // BigInt arithmetic allocates.
       return view.setBigUint64(at, argument.offset ? base + BigInt(argument.offset) : base, true);
     }
-    switch (argument.type) {
-      case 'i8':
-      case 'u8':
-        return view.setUint8(at, Number(argument.value));
-      case 'i16':
-      case 'u16':
-        return view.setUint16(at, Number(argument.value), true);
-      case 'i32':
-      case 'u32':
-        return view.setUint32(at, Number(argument.value), true);
-      case 'i64':
-      case 'u64':
-        return view.setBigUint64(at, BigInt(argument.value), true);
-      case 'f32':
-        return view.setFloat32(at, Number(argument.value), true);
-      case 'f64':
-        return view.setFloat64(at, Number(argument.value), true);
-    }
+    writeValue(view, at, argument.type, argument.value);
+  }
+}
+
+/** Little-endian, as on every device. */
+export function writeValue(
+  view: DataView,
+  at: number,
+  type: ValueType,
+  value: number | bigint,
+): void {
+  switch (type) {
+    case 'i8':
+    case 'u8':
+      return view.setUint8(at, Number(value));
+    case 'i16':
+    case 'u16':
+      return view.setUint16(at, Number(value), true);
+    case 'i32':
+    case 'u32':
+      return view.setUint32(at, Number(value), true);
+    case 'i64':
+    case 'u64':
+      return view.setBigUint64(at, BigInt(value), true);
+    case 'f32':
+      return view.setFloat32(at, Number(value), true);
+    case 'f64':
+      return view.setFloat64(at, Number(value), true);
   }
 }

@@ -67,6 +67,12 @@ describe('validation', () => {
       ({ ur, kernel }) => [1, 2].forEach(() => ur.kernelRelease({ kernel })),
     ],
     [
+      'memory#1 was released',
+      'ERROR_INVALID_MEM_OBJECT',
+      ({ ur, queue, memory }) =>
+        [{ queue, memory }, { memory }].forEach((held) => ur.memRelease(held)),
+    ],
+    [
       'the pending command of event#1 uses memory#1',
       'ERROR_INVALID_OPERATION',
       ({ ur, fill, memory }) => fill() && ur.memRelease({ memory }),

@@ -1,11 +1,10 @@
-import { UrError, UrResult, type Size3 } from '@tsycl/ur';
+import { UrError, UrResult, writeValue, type Size3 } from '@tsycl/ur';
 import type { ForeignKernel, Resource } from '../reflection';
-import { writeValue, type Operand } from './generated';
 import { Usage } from './gpu';
-import { roundUp, type Region } from './memory';
+import { inWords, roundUp, type Operand, type Region } from './memory';
 import { Pipeline, type Prepared } from './pipeline';
 import { BINDING_ALIGNMENT, type Recorder } from './recorder';
-import { inWords, Transfers } from './transfers';
+import { Transfers } from './transfers';
 
 interface Binding {
   readonly resource: Resource;

@@ -1,13 +1,11 @@
-import { UrError, UrResult, type Size3, type ValueType } from '@tsycl/ur';
+import { UrError, UrResult, writeValue, type Size3, type ValueType } from '@tsycl/ur';
 import { ACCESSES, type Access, type GeneratedKernel } from '../reflection';
 import { dispatchesFor, isAccess, launchLayout, link } from './linking';
-import { roundUp, type Allocation, type Region } from './memory';
+import { roundUp, type Allocation, type Operand, type Region } from './memory';
 import { Pipeline, type Prepared } from './pipeline';
 import { BINDING_ALIGNMENT, type Recorder } from './recorder';
 
 const MAX_BIND_GROUPS = 256;
-
-export type Operand = Region | number | bigint;
 
 /** A buffer of one launch. Those past the device's count of bindings are packed into the last. */
 interface Use {
@@ -160,16 +158,4 @@ export class GeneratedLauncher {
 
 function widest(a: Access, b: Access): Access {
   return ACCESSES.indexOf(a) > ACCESSES.indexOf(b) ? a : b;
-}
-
-export function writeValue(
-  data: DataView,
-  at: number,
-  type: ValueType,
-  value: number | bigint,
-): void {
-  if (type === 'f32') data.setFloat32(at, Number(value), true);
-  else if (type === 'f64') data.setFloat64(at, Number(value), true);
-  else if (type === 'i64' || type === 'u64') data.setBigUint64(at, BigInt(value), true);
-  else data.setUint32(at, Number(value), true);
 }

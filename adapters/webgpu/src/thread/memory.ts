@@ -32,3 +32,10 @@ export interface Region {
   readonly offset: number;
   readonly size: number;
 }
+
+/** An argument of a launch. */
+export type Operand = Region | number | bigint;
+
+export function inWords({ offset, size }: Region): boolean {
+  return offset % 4 === 0 && size % 4 === 0;
+}

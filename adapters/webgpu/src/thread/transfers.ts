@@ -1,6 +1,6 @@
 import { generatedKernel } from '../reflection';
-import { GeneratedLauncher, type Operand } from './generated';
-import { roundUp, type Region } from './memory';
+import { GeneratedLauncher } from './generated';
+import { inWords, roundUp, type Operand, type Region } from './memory';
 import type { Recorder } from './recorder';
 
 const GROUP_SIZE = 256;
@@ -76,8 +76,4 @@ export class Transfers {
     const groups = Math.ceil(words / GROUP_SIZE);
     kernel.prepare([groups, 1, 1], [GROUP_SIZE, 1, 1], [target, target.size, operand]).encode();
   }
-}
-
-export function inWords({ offset, size }: Region): boolean {
-  return offset % 4 === 0 && size % 4 === 0;
 }

@@ -61,7 +61,8 @@ export class Ledger {
   }
 
   releasedBy(name: AnyEntryPoint, params: Record<string, unknown>): Entry | undefined {
-    return name.endsWith('Release') ? this.find(Object.values(params)[0]) : undefined;
+    if (!name.endsWith('Release')) return undefined;
+    return this.find(params[name === 'memRelease' ? 'memory' : name.replace('Release', '')]);
   }
 
   private add(
