@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { runForked, UrError, UrMock, UrResult, writeAssertRecord } from '@tsycl/mock';
 export type {
+  AnyMockHandle,
   AssertRecord,
   Call,
   Callback,
@@ -15,6 +16,7 @@ export type {
   MockEntryPoint,
   MockEvent,
   MockHandle,
+  MockHandles,
   MockImage,
   MockKernel,
   MockMemory,

@@ -58,6 +58,7 @@ export interface MockEvent extends MockHandle<'event'> {
   status: 'submitted' | 'complete' | 'error';
 }
 
+/** The type of each kind of the mock's handles. */
 export interface MockHandles extends Handles {
   platform: MockPlatform;
   device: MockDevice;
@@ -69,3 +70,6 @@ export interface MockHandles extends Handles {
   event: MockEvent;
   commandBuffer: MockHandle<'commandBuffer'>;
 }
+
+/** A handle of any kind, which its `kind` narrows. */
+export type AnyMockHandle = MockHandles[HandleKind];

@@ -1,5 +1,5 @@
 import type { DeviceImage } from '@tsycl/ur';
-import { checkKeys } from './options';
+import { checkKeys } from './checks';
 
 /** Stands in for the named kernels, whose functions are then never compiled. */
 export interface MockImage {

@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { ASPECTS, type Aspect, type DeviceInfo, type PlatformInfo } from '@tsycl/ur';
+import { checkKeys, isCount, refuseUnknown } from './checks';
 import type { HandleTable } from './handle-table';
 import type { MockPlatform } from './handles';
 
@@ -120,29 +121,4 @@ function checkFacts(info: DeviceInfo): void {
 function withDefaults<T extends object>(defaults: T, given: Partial<T>): T {
   const defined = Object.entries(given).filter(([, value]) => value !== undefined);
   return { ...defaults, ...Object.fromEntries(defined) };
-}
-
-/** A misspelt option would otherwise be ignored in silence. */
-export function checkKeys(options: object, known: readonly string[], owner: string): void {
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw new TypeError(`The options of ${owner} must be an object, not ${inspect(options)}.`);
-  }
-  refuseUnknown('option', Object.keys(options), known, owner);
-}
-
-export function isCount(value: unknown): boolean {
-  return Number.isInteger(value) && (value as number) >= 0;
-}
-
-function refuseUnknown(
-  kind: string,
-  names: string[],
-  known: readonly string[],
-  owner: string,
-): void {
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown === undefined) return;
-  throw new TypeError(
-    `Unknown ${kind} "${unknown}" for ${owner}. The ${kind}s are ${known.join(', ')}.`,
-  );
 }

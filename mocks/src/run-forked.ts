@@ -4,8 +4,8 @@ import { dirname, isAbsolute, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { fileURLToPath } from 'node:url';
+import { checkKeys } from './checks';
 import { nodeFlagsFor } from './loaders';
-import { checkKeys } from './options';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 /** The longest delay that a timer can hold. */

@@ -9,10 +9,11 @@ import {
   type EnqueueParams,
   type Params,
 } from '@tsycl/ur';
+import { checkKeys, isCount } from './checks';
 import { createDummy, type Dummy, type MockAdapter } from './dummy-adapter';
-import type { MockEvent, MockHandles } from './handles';
+import type { AnyMockHandle, MockEvent, MockHandles } from './handles';
 import { toDeviceImages, type MockImage } from './images';
-import { checkKeys, isCount, type MockOptions } from './options';
+import type { MockOptions } from './options';
 
 /** The name of an entry point that the mock logs and takes callbacks for. */
 export type MockEntryPoint = Exclude<keyof MockAdapter, 'backend'>;
@@ -47,7 +48,6 @@ export interface InjectionOptions {
   times?: number;
 }
 
-type AnyHandle = MockHandles[keyof MockHandles];
 type AnyParams = { result?: unknown };
 type Slot = 'before' | 'replace' | 'after';
 
@@ -175,12 +175,12 @@ export class UrMock implements Disposable {
   }
 
   /** The handles not yet released. The runtime keeps some for reuse until the mock is disposed. */
-  liveHandles(): AnyHandle[] {
-    return [...this.#dummy.handles.live] as AnyHandle[];
+  liveHandles(): AnyMockHandle[] {
+    return [...this.#dummy.handles.live] as AnyMockHandle[];
   }
 
   /** Disposes the mock, and returns the handles that nothing released. */
-  leaks(): AnyHandle[] {
+  leaks(): AnyMockHandle[] {
     this.dispose();
     return this.liveHandles();
   }

@@ -14,6 +14,9 @@ export interface Handles {
   commandBuffer: object;
 }
 
+/** What a handle stands for. */
+export type HandleKind = keyof Handles;
+
 export type PlatformHandle = Handles['platform'];
 export type DeviceHandle = Handles['device'];
 export type ContextHandle = Handles['context'];

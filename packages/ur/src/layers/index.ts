@@ -4,7 +4,6 @@ import { tracing } from './tracing';
 import { validation } from './validation';
 
 export { intercept, type AnyEntryPoint } from './intercept';
-export type { HandleKind } from './ledger';
 
 /** From the layer nearest the adapter to the one nearest the runtime. */
 export const LAYER_NAMES = ['leakChecking', 'validation', 'tracing'] as const;

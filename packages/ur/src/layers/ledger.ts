@@ -1,7 +1,5 @@
-import type { Handles } from '../handles';
+import type { HandleKind, Handles } from '../handles';
 import type { AnyEntryPoint } from './intercept';
-
-export type HandleKind = keyof Handles;
 
 /** What a layer knows of a handle, from the call that made it. */
 export interface Entry {

@@ -1,10 +1,11 @@
 /** What the validation layer demands of each call, besides live handles of the right kinds. */
 import type { Params } from '../adapter';
+import type { HandleKind } from '../handles';
 import type { DeviceInfo } from '../info';
 import type { KernelLaunch } from '../optional-entry-points';
 import { UrResult } from '../result';
 import type { AnyEntryPoint } from './intercept';
-import type { Entry, HandleKind } from './ledger';
+import type { Entry } from './ledger';
 
 export interface Checker {
   ensure(condition: unknown, result: UrResult, problem: string): void;

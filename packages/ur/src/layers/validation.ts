@@ -1,9 +1,10 @@
 import type { Adapter } from '../adapter';
 import type { KernelArgument } from '../arguments';
+import type { HandleKind } from '../handles';
 import type { DeviceInfo } from '../info';
 import { UrError, UrResult } from '../result';
 import { intercept, type AnyEntryPoint } from './intercept';
-import { Ledger, type Entry, type HandleKind } from './ledger';
+import { Ledger, type Entry } from './ledger';
 import { RULES, type Checker } from './rules';
 
 const INVALID: Record<HandleKind, UrResult> = {
