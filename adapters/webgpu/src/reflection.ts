@@ -1,5 +1,6 @@
 /** What a launch needs to know of WGSL source. Dawn has accepted the source, but tells none of this. */
 import { UrError, UrResult, type ParameterInfo, type Size3, type ValueType } from '@tsycl/ur';
+import { freeNames } from './free-names';
 
 export const ACCESSES = ['read', 'write', 'atomic'] as const;
 export type Access = (typeof ACCESSES)[number];
@@ -34,7 +35,6 @@ interface Declaration {
   readonly text: string;
 }
 
-const NAME = /[\p{XID_Start}_]\p{XID_Continue}*/gu;
 const HEAD = /\b(fn|struct|alias|const|override|var)\b\s*(?:<[^>]*>)?\s*(\p{XID_Continue}+)/u;
 const SCALAR = /^[iuf]32$/;
 
@@ -79,9 +79,7 @@ export class ForeignModule {
     for (const name of reached) {
       const { keyword, text } = this.declarations.get(name)!;
       if (keyword !== 'fn') continue;
-      // What follows a dot is a member, and what precedes a colon is being declared.
-      const uses = text.replace(/\.\s*\p{XID_Continue}+|\p{XID_Continue}+\s*:/gu, ' ');
-      for (const word of uses.match(NAME)!) if (this.declarations.has(word)) reached.add(word);
+      for (const word of freeNames(text)) if (this.declarations.has(word)) reached.add(word);
     }
     return [...reached];
   }

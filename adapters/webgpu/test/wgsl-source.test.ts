@@ -41,6 +41,26 @@ describeBackend('webgpu', (device) => {
     expect(() => bundle.getKernel('decoy')).toThrow(/decoy/);
   });
 
+  test('a local name, or the suffix of a number, is no use of a binding', async () => {
+    const bound = ['u', 'a', 'i', 'out'].map(
+      (name, k) => `@group(0) @binding(${k}) var<storage, read_write> ${name}: array<u32>;`,
+    );
+    const kernels = build(`${bound.join('\n')}
+      fn twice(a: u32) -> u32 { return a * 2u; }
+      @compute @workgroup_size(1) fn hides() {
+        for (var i = 0u; i < 3; i++) { let a = twice(i); out[0] += a; }
+      }
+      @compute @workgroup_size(1) fn uses() {
+        for (var i = 0; i < 1; i++) { let out = 1; }
+        let a = a[0];
+        out[0] = a + i[0];
+      }`);
+    const [first, second] = [new Uint32Array(1), new Uint32Array(1)];
+    await q.singleTask(kernels.getKernel('hides').with(first));
+    await q.singleTask(kernels.getKernel('uses').with(first, Uint32Array.of(1), second));
+    expect([first[0], second[0]]).toEqual([6, 7]);
+  });
+
   test("arrayLength is the array's own, in a bundle that was saved and loaded", async () => {
     const lengths = new Uint32Array(5);
     const loaded = sycl.loadKernelBundle(q.context, bundle.toBytes());
