@@ -33,7 +33,7 @@ function inRandomOrder(mock: UrMock, picks: Iterator<number>): Driver {
 }
 
 test('random programs match sequential execution, whatever order events complete in', async () => {
-  const discrete = { memBaseAddrAlign: 32 };
+  const discrete = { memBaseAddrAlign: 32, globalMemSize: 2 ** 20 };
   using mock = new UrMock({
     execute: true,
     events: 'manual',

@@ -4,6 +4,8 @@ import * as sycl from 'tsycl';
 
 const [ROWS, COLUMNS] = [4, 4];
 const SIZE = ROWS * COLUMNS;
+/** Enough for a queue to take repeated launches without planning them. */
+const BURST_ROUNDS = 24;
 
 const KINDS = [
   ...['plain', 'plain', 'shared', 'device'],
@@ -21,6 +23,7 @@ const step = fc.record({
   action: fc.constantFrom(
     ...(['update', 'update', 'overwrite', 'sparse', 'checked', 'copy', 'copy', 'fill'] as const),
     ...(['hostTask', 'hostAccess', 'read', 'write', 'await', 'waitSync', 'hostChange'] as const),
+    ...(['burst', 'record', 'replay', 'crowd'] as const),
   ),
   queue: fc.nat(7),
   source: operand,
@@ -70,7 +73,7 @@ class Place {
   constructor(
     readonly memory: unknown,
     private readonly model: Int32Array,
-    private readonly choice: Step['source'],
+    readonly choice: Step['source'],
     length: number,
     mayBePatch: boolean,
   ) {
@@ -102,6 +105,12 @@ class Place {
     return (this.memory as Grid).subBuffer(this.indices[0], this.indices.length);
   }
 
+  get part(): sycl.Array1 {
+    const { indices, memory } = this;
+    if (this.isBuffer) return this.subBuffer;
+    return (memory as Int32Array).subarray(indices[0], indices[0] + indices.length);
+  }
+
   overlaps(other: Place) {
     return this.memory === other.memory && this.indices.some((i) => other.indices.includes(i));
   }
@@ -110,7 +119,7 @@ class Place {
   reach(h: sycl.Handler, mode: sycl.AccessMode, onHost = false): sycl.Array1 {
     const [offset, range] = [this.indices[0], this.indices.length];
     const noInit = mode === 'write';
-    if (!this.isBuffer) return (this.memory as Int32Array).subarray(offset, offset + range);
+    if (!this.isBuffer) return this.part;
     const buffer = this.memory as Grid;
     if (this.patch) {
       const grid = buffer.reinterpret(Int32Array, [ROWS, COLUMNS]);
@@ -120,6 +129,69 @@ class Place {
     if (this.choice.through === 'subBufferAccessor')
       return this.subBuffer.access(h, mode, { noInit });
     return buffer.access(h, mode, { offset, range, noInit });
+  }
+}
+
+/** A kernel, a copy or a fill, which can be submitted again with another number. */
+class Operation {
+  private call?: (k: number) => sycl.KernelCall;
+
+  constructor(
+    private readonly action: string,
+    readonly target: Place,
+    readonly source: Place,
+    private readonly value: number,
+  ) {}
+
+  get isKernel() {
+    return this.action in KERNELS;
+  }
+
+  get needsHome() {
+    return this.isKernel && [this.source, this.target].some(({ kind }) => kind === 'device');
+  }
+
+  describe(h: sycl.Handler, k: number | sycl.DynamicParameter<number>) {
+    const { action, source, target } = this;
+    if (action === 'fill') return h.fill(target.reach(h, 'write'), this.value);
+    if (action === 'copy') return h.copy(source.reach(h, 'read'), target.reach(h, 'write'));
+    const to = target.reach(h, action === 'overwrite' ? 'write' : 'readWrite');
+    h.parallelFor(to.length, NAMED[action].with(to, source.reach(h, 'read'), k));
+  }
+
+  /** With the same objects each time, which is what lets a queue skip the planning. */
+  launch(q: sycl.Queue, k: number) {
+    if (!this.call) {
+      const [to, from] = [this.target.part, this.source.part];
+      this.call = (k) => NAMED[this.action].with(to, from, k);
+    }
+    return q.parallelFor(this.target.indices.length, this.call(k));
+  }
+
+  applyToModel(k: number) {
+    const [from, to] = [this.source.expected, this.target.expected];
+    if (this.action === 'fill') to.fill(this.value);
+    else if (this.action === 'copy') to.set(from);
+    else to.forEach((_, i) => KERNELS[this.action](i, to, from, k));
+    this.target.expected = to;
+  }
+}
+
+function record(q: sycl.Queue, operations: Operation[]) {
+  const k = new sycl.DynamicParameter(1);
+  const graph = new sycl.CommandGraph(q);
+  graph.beginRecording(q);
+  for (const operation of operations) q.submit((h) => operation.describe(h, k));
+  graph.endRecording();
+  return { operations, k, value: 1, executable: graph.finalize() };
+}
+
+/** Asks for all of the device's memory, so that every idle buffer leaves it. */
+function crowd(q: sycl.Queue) {
+  try {
+    sycl.free(sycl.mallocDevice(Uint8Array, q.device.info.globalMemSize, q));
+  } catch (error) {
+    if (error.code !== 'memory_allocation') throw error;
   }
 }
 
@@ -144,6 +216,19 @@ export async function runProgram(steps: readonly Step[], queues: sycl.Queue[], d
   /** For each element of each memory, the commands that have touched it. */
   const users = KINDS.map(() => Array.from({ length: SIZE }, (): sycl.Event[] => []));
   let hostCodePending = 0;
+  const operations: Operation[] = [];
+  const graphs: ReturnType<typeof record>[] = [];
+  const track = (event: sycl.Event, places: Place[]) => {
+    for (const { choice, indices } of places) {
+      for (const i of indices) users[choice.memory][i].push(event);
+    }
+    pending.push(event);
+    return event;
+  };
+  const ran = (operation: Operation, k: number, event: sycl.Event) => {
+    track(event, [operation.source, operation.target]);
+    operation.applyToModel(k);
+  };
 
   for (const { action, length, value, completions, ...choices } of steps) {
     const [source, target] = [choices.source, choices.target].map(
@@ -156,66 +241,80 @@ export async function runProgram(steps: readonly Step[], queues: sycl.Queue[], d
           /copy|fill/.test(action),
         ),
     );
-    const needsHome = [source, target].some(({ kind }) => kind === 'device') && action in KERNELS;
-    const usable = queues.filter((q) => !needsHome || q.context === queues[0].context);
-    const q = usable[choices.queue % usable.length];
-    const [from, to] = [source.expected, target.expected];
-    const submit = (group: (h: sycl.Handler) => void) => {
-      const event = q.submit(group);
-      for (const i of source.indices) users[choices.source.memory][i].push(event);
-      for (const i of target.indices) users[choices.target.memory][i].push(event);
-      pending.push(event);
-      return event;
+    const pick = (among: sycl.Queue[]) => among[choices.queue % among.length];
+    const queueFor = (all: Operation[], among = queues) => {
+      const needsHome = all.some((operation) => operation.needsHome);
+      return pick(among.filter((q) => !needsHome || q.context === queues[0].context));
     };
+    const q = pick(queues);
+    const to = target.expected;
     const onHost = !target.isBuffer && target.kind !== 'device';
+    const recent = operations.slice(-1 - (value % 4));
 
-    if (action in KERNELS && !source.overlaps(target)) {
-      const mode = action === 'overwrite' ? 'write' : 'readWrite';
-      submit((h) =>
-        h.parallelFor(
-          length,
-          NAMED[action].with(target.reach(h, mode), source.reach(h, 'read'), value),
-        ),
+    if (
+      action === 'fill' ||
+      ((action in KERNELS || action === 'copy') && !source.overlaps(target))
+    ) {
+      const operation = new Operation(action, target, source, value);
+      operations.push(operation);
+      ran(
+        operation,
+        value,
+        queueFor([operation]).submit((h) => operation.describe(h, value)),
       );
-      for (let i = 0; i < length; i++) KERNELS[action as keyof typeof KERNELS](i, to, from, value);
-    } else if (action === 'copy' && !source.overlaps(target)) {
-      submit((h) => h.copy(source.reach(h, 'read'), target.reach(h, 'write')));
-      to.set(from);
-    } else if (action === 'fill') {
-      submit((h) => h.fill(target.reach(h, 'write'), value));
-      to.fill(value);
+    } else if (action === 'burst') {
+      const kernels = recent.filter(({ isKernel }) => isKernel);
+      const inOrder = queueFor(
+        kernels,
+        queues.filter((each) => each.inOrder),
+      );
+      for (let round = 0; round < BURST_ROUNDS; round++) {
+        const k = value + (round % length);
+        for (const operation of kernels) ran(operation, k, operation.launch(inOrder, k));
+      }
+    } else if (action === 'record' || action === 'replay') {
+      if (action === 'record' || graphs.length === 0) graphs.push(record(queueFor(recent), recent));
+      const graph = action === 'record' ? graphs.at(-1)! : graphs[value % graphs.length];
+      if (length % 2) {
+        graph.k.update((graph.value = value));
+        graph.executable.update();
+      }
+      const own = queues.filter(({ device }) => device === graph.executable.device);
+      const event = pick(own).graph(graph.executable);
+      for (const operation of graph.operations) ran(operation, graph.value, event);
+    } else if (action === 'crowd') {
+      if (q.device.backend === 'mock') crowd(q);
     } else if (action === 'hostTask' && target.kind !== 'device') {
-      const before = to.slice();
       hostCodePending++;
-      submit((h) => {
+      const event = q.submit((h) => {
         const cells = target.reach(h, 'readWrite', true);
         h.hostTask(async () => {
-          observe(cells, before);
+          observe(cells, to);
           if (value % 2) await new Promise(setImmediate);
           cells[0] = value;
         });
-      }).on('complete', () => hostCodePending--);
-      to[0] = value;
+      });
+      track(event, [target]).on('complete', () => hostCodePending--);
+      target.expected = to.with(0, value);
     } else if (action === 'hostAccess' && target.isBuffer) {
-      const before = to.slice();
       hostCodePending++;
       const held = target.subBuffer
         .hostAccess(value % 2 ? 'read' : 'readWrite')
         .then(async (host) => {
           await new Promise(setImmediate);
-          observe(host.data, before);
+          observe(host.data, to);
           if (value % 2 === 0) host[0] = value;
           host.dispose();
           await new Promise(setImmediate);
           hostCodePending--;
         });
       pending.push(held);
-      if (value % 2 === 0) to[0] = value;
+      if (value % 2 === 0) target.expected = to.with(0, value);
     } else if (action === 'read' && target.isBuffer) {
-      const before = to.slice();
-      pending.push(target.subBuffer.read().then((data) => observe(data, before)));
+      pending.push(target.subBuffer.read().then((data) => observe(data, to)));
     } else if (action === 'write' && target.isBuffer) {
-      pending.push(target.subBuffer.write(to.fill(value).slice()));
+      target.expected = to.fill(value);
+      pending.push(target.subBuffer.write(to));
     } else if (action === 'await' && pending.length > 0) {
       await driver.until(pending[value % pending.length]);
     } else if (action === 'waitSync' && hostCodePending === 0) {
@@ -225,9 +324,9 @@ export async function runProgram(steps: readonly Step[], queues: sycl.Queue[], d
       const { memory } = choices.target;
       await driver.until(Promise.all(target.indices.flatMap((i) => users[memory][i])));
       observe(arrays[memory].subarray(target.indices[0], target.indices[0] + length), to);
-      arrays[memory][target.indices[0]] = to[0] = value;
+      arrays[memory][target.indices[0]] = value;
+      target.expected = to.with(0, value);
     }
-    target.expected = to;
     await driver.completeSome(completions);
   }
 

@@ -62,6 +62,11 @@ describeEachBackend((device) => {
     const linked = sycl.link([only(q.context, 'object', scale)]);
     const joined = sycl.join([linked, only(q.context, 'executable', store), linked]);
     expect(joined.getKernelIds()).toEqual([scale.id, store.id]);
+    expect([scale.id, 'store', 'other'].map((each) => joined.hasKernel(each))).toEqual([
+      true,
+      true,
+      false,
+    ]);
     sycl.releaseCompilers();
     const data = Int32Array.of(0, 2);
     q.singleTask(joined.getKernel('store').with(data));
@@ -188,6 +193,7 @@ describe('on the mock', () => {
         (interop) => {
           kept = interop;
           expect(interop.getNativeMemory(tail).offset).toBe(8);
+          expect(interop.getNativeContext()).toBe(sycl.getNative(q.context));
           expect(interop.getNativeQueue()).toBe(sycl.getNative(q));
           expect(() => interop.getNativeMemory(new Int32Array(1))).toThrow(
             refusal('accessor', /this command group/),
