@@ -26,6 +26,7 @@ export function readLog(bytes: ArrayBufferLike, formats: readonly (readonly LogA
       const entries = argument.fields.map(([key, field]) => [key, take(field)]);
       if (argument.kind === 'object') return Object.fromEntries(entries);
       const values = entries.map(([, value]) => value);
+      if (argument.kind === 'split') return (values[0] as bigint) - (values[1] ? 2n ** 64n : 0n);
       return argument.kind === 'list' ? values : values.map(String).join('');
     }
     const { type } = argument;

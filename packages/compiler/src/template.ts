@@ -14,6 +14,7 @@ import { adaptToDevice } from './passes/device-support';
 import { emulatesF64, refuseRealDoubles } from './passes/real-doubles';
 import { selectTypes } from './passes/select-types';
 import { simplify } from './passes/simplify';
+import { trackSigns } from './passes/track-signs';
 import { Refusal } from './refusal';
 import { covers, Widening, type Assumption, type Fact } from './widening';
 
@@ -170,8 +171,8 @@ export class Template {
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
   }
 
-  private analyse(facts: readonly Fact[]) {
-    const { kernel, precision } = this;
+  private analyse(facts: readonly Fact[], kernel = this.kernel) {
+    const { precision } = this;
     const assumptions = new Map(
       kernel.inputs.map((input, k): [Variable, Assumption] => {
         const fact = facts[k];
@@ -209,8 +210,10 @@ export class Template {
   }
 
   private print(facts: readonly Fact[], aliasing: Aliasing): Image {
-    const { kernel, target } = this;
-    const analyses = this.analyse(facts);
+    const { target } = this;
+    let analyses = this.analyse(facts);
+    const kernel = trackSigns(this.kernel, analyses);
+    if (kernel !== this.kernel) analyses = this.analyse(facts, kernel);
     if (emulatesF64(target)) refuseRealDoubles(kernel, analyses);
     const typed = simplify(selectTypes(kernel, analyses, this.options.boundsChecks));
     const machine = adaptToDevice(typed, target);

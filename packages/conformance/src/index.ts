@@ -3,6 +3,7 @@ import { currentRuntime } from '@tsycl/runtime';
 import * as sycl from '@tsycl/sycl';
 import { arithmetic } from './arithmetic';
 import { atomics } from './atomics';
+import { bigIntegers } from './big-integers';
 import { buffers } from './buffers';
 import { captures } from './captures';
 import { collectives } from './collectives';
@@ -23,6 +24,7 @@ import { usm } from './usm';
 
 const SUITES: Record<string, Suite> = {
   arithmetic,
+  BigInts: bigIntegers,
   Math: math,
   'control flow': controlFlow,
   captures,

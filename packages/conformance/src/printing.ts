@@ -26,6 +26,14 @@ export const printing: Suite = (test) => {
     same((await printedBy(() => q.parallelFor(3, kernel))).sort(), onHost.sort());
   });
 
+  test('a BigInt is printed with its sign', async (q) => {
+    const data = BigUint64Array.of(1n, 2n ** 64n - 1n);
+    const lines = await printedBy(() =>
+      q.singleTask(() => console.log(data[0] - 3n, [data[1] - 3n], 4)),
+    );
+    same(lines, ['-2n [ 18446744073709551612n ] 4']);
+  });
+
   test('lines past the end of the log are counted', async (q) => {
     const lines = await printedBy(() => q.parallelFor(70_000, (i) => console.log(i)));
     const [dropped] = lines.pop()!.match(/\d+(?= more lines)/)!;

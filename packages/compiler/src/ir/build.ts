@@ -83,6 +83,7 @@ export function linearLocalId({ ids, shape }: Kernel): Expression {
 export const FIRST_IDS = {
   shiftIds: 50_000_000,
   confineToWindows: 60_000_000,
+  trackSigns: 70_000_000,
   splitAtBarriers: 100_000_000,
   expandShuffles: 200_000_000,
   expandPrints: 300_000_000,

@@ -68,7 +68,8 @@ export type LogArgument =
   | { readonly kind: 'scalar'; readonly type: Type }
   | { readonly kind: 'fixed'; readonly value?: string | null }
   | {
-      readonly kind: 'list' | 'object' | 'template';
+      /** A `split` is a BigInt as its 64 bits, and whether it is 2^64 less than they say. */
+      readonly kind: 'list' | 'object' | 'template' | 'split';
       readonly fields: readonly [string, LogArgument][];
     };
 

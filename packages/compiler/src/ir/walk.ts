@@ -2,6 +2,7 @@ import type {
   Expression,
   Kernel,
   Label,
+  LogArgument,
   Read,
   Reduction,
   Statement,
@@ -184,4 +185,17 @@ export function ownVariables(
     for (const nested of bodiesOf(statement)) ownVariables(nested, found);
   }
   return found;
+}
+
+/** A copy of a printed value's form, whose scalars have been passed through `map` in order. */
+export function mapScalars(
+  argument: LogArgument,
+  map: (scalar: LogArgument) => LogArgument,
+): LogArgument {
+  if (argument.kind === 'fixed') return argument;
+  if (argument.kind === 'scalar') return map(argument);
+  return {
+    ...argument,
+    fields: argument.fields.map(([key, field]) => [key, mapScalars(field, map)]),
+  };
 }

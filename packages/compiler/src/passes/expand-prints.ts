@@ -10,7 +10,7 @@ import type {
   StatementOf,
   Variable,
 } from '../ir/nodes';
-import { mapBodies, mapCode } from '../ir/walk';
+import { mapBodies, mapCode, mapScalars } from '../ir/walk';
 import { LOG_BYTES, LOG_CELL_BYTES } from '../log-buffer';
 
 const word = (value: number): Expression => constant(value, 'u32');
@@ -30,7 +30,8 @@ export function expandPrints(kernel: Kernel): Kernel {
 
   function expand({ span, format, details }: StatementOf<'print'>): Statement[] {
     const types = details.map(({ type }) => type as MachineType);
-    const number = formats.push(format.map((argument) => withTypes(argument, types)));
+    const typed = (): LogArgument => ({ kind: 'scalar', type: types.shift()! });
+    const number = formats.push(format.map((argument) => mapScalars(argument, typed)));
     const cells = [word(number), ...details];
     const newWord = (name: string): Variable => ({ id: nextId++, name, type: 'u32' });
     const claimed = newWord('claimed');
@@ -62,15 +63,4 @@ export function expandPrints(kernel: Kernel): Kernel {
   const rewrite = (body: Statement[]): Statement[] =>
     body.flatMap((each) => (each.kind === 'print' ? expand(each) : mapBodies(each, rewrite)));
   return { ...mapCode(kernel, rewrite), arrays: [...kernel.arrays, ...views.values()] };
-}
-
-/** Takes the type of each scalar from the front of `types`. */
-function withTypes(argument: LogArgument, types: MachineType[]): LogArgument {
-  if (argument.kind === 'fixed') return argument;
-  if (argument.kind === 'scalar') return { kind: 'scalar', type: types.shift()! };
-  const fields = argument.fields.map(([key, field]): [string, LogArgument] => [
-    key,
-    withTypes(field, types),
-  ]);
-  return { ...argument, fields };
 }
