@@ -67,6 +67,9 @@ const TEXT_BYTES = 8192;
 
 /** Loads the first of the files that exists. Its functions throw where MPI returns an error. */
 export function loadLibrary(files: readonly string[]): Library {
+  // UCX (seen with 1.13) tests its memory hooks by growing the C heap a page and shrinking it again.
+  // When V8's code lies right after that heap, only the shrinking succeeds, and unmaps live data.
+  process.env.UCX_MEM_EVENTS ??= 'no';
   const library = open(files);
   const version = textFrom(library.func('int MPI_Get_library_version(void *, void *)'));
   const abi = version.includes('Open MPI') ? openMpi(library) : MPICH;

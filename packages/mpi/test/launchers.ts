@@ -34,7 +34,9 @@ export class Programs {
     const examples = ['heat', 'n-body', 'conjugate-gradient', 'support'].map(
       (name) => `examples/${name}`,
     );
-    const fixtures = ['cases', 'failures'].map((name) => `packages/mpi/test/fixtures/${name}`);
+    const fixtures = ['cases', 'failures', 'hemmed-heap'].map(
+      (name) => `packages/mpi/test/fixtures/${name}`,
+    );
     const compilerOptions = { module: ModuleKind.CommonJS, target: ScriptTarget.ES2022 };
     for (const path of [...examples, ...fixtures]) {
       const source = readFileSync(join(ROOT, `${path}.ts`), 'utf8');

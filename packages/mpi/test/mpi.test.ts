@@ -9,4 +9,11 @@ describe('without mpirun', () => testCases(programs, undefined, 1, 'reference'))
 
 describeMpi('Open MPI', () => testCases(programs, 'Open MPI', 2, 'reference'));
 
-describeMpi('MPICH', () => testFailure(programs, 'MPICH', 2, 'fault'));
+describeMpi('MPICH', () => {
+  testFailure(programs, 'MPICH', 2, 'fault');
+
+  test('starting MPI leaves alone a heap that cannot grow', () => {
+    const { status, stderr } = programs.run('MPICH', 1, 'reference', 'hemmed-heap');
+    expect({ status, stderr }).toMatchObject({ status: 0 });
+  });
+});
