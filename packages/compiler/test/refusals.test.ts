@@ -26,6 +26,7 @@ class Disc {
 }
 
 const discs = [new Disc(), new Disc()];
+const unfilled = new Array<number>(3);
 const sizes = new Set([1, 2]);
 
 const REFUSED: Record<string, (i: number) => unknown> = {
@@ -58,6 +59,7 @@ const REFUSED: Record<string, (i: number) => unknown> = {
   'a default that only some paths take': (i) => ((_ = out[i]++) => 0)(i > 1 ? i : undefined),
   'a comparison of objects': (i) => (out[i] = Number([settings].some((each) => each === settings))),
   'an array with a hole': (i) => [1, , 3].forEach(() => out[i]++), // eslint-disable-line no-sparse-arrays
+  'a captured array that ends in holes': (i) => (out[i] = [...unfilled].length),
   'a Set taken apart as an array': (i) => ([out[i] = 0] = sizes),
   'a getter of a copied instance': (i) => (out[i] = discs[i & 1].area ?? 0),
 };

@@ -50,7 +50,10 @@ export function hostEntries(lowering: Lowering, object: HostObject): [string, Va
       'Put the data in a typed array, for example with Float64Array.from().',
     );
   }
-  if (isHostList(lowering, object) && keys.some((key, index) => key !== String(index))) {
+  const isDense = (): boolean =>
+    keys.length === captures.pin(captures.read('property', object.slot, 'length')) &&
+    keys.every((key, index) => key === String(index));
+  if (isHostList(lowering, object) && !isDense()) {
     lowering.refuse(`${object.name} has holes or named properties.`, 'Use a typed array.');
   }
   return keys.map((key) => [key, hostProperty(lowering, object, key)]);
