@@ -1,6 +1,6 @@
 /** How a kernel's work-items are laid onto a GPU's grid. */
 import { streamsOf, type Stream } from '../analysis/neighbours';
-import type { Geometry, Image, Layout } from '../image';
+import type { Geometry, Image, Layout, Target } from '../image';
 import { product } from '../ir/build';
 import type { Kernel } from '../ir/nodes';
 import { contains, countStatements } from '../ir/walk';
@@ -63,7 +63,7 @@ export function chooseMapping(
   const narrow = product(rangeBounds.map(({ hi }) => hi)) < 2 ** 30 - 2 ** 12;
   const largestGrid = fastestFirst(rangeBounds.map(({ hi }, d) => hi / (localRange?.[d] ?? 1)));
   const fitsGrid = largestGrid.every((blocks, axis) => blocks <= MAX_BLOCKS[axis]);
-  const threads = Math.min(BLOCK_THREADS, 2 ** Math.floor(Math.log2(target.maxWorkGroupSize)));
+  const threads = Math.min(BLOCK_THREADS, powerOfTwoUpTo(target.maxWorkGroupSize));
   const base = { threads, finishThreads: threads, itemsPerThread: 1, narrow };
 
   if (localRange || dimensions === 0) {
@@ -87,7 +87,7 @@ export function chooseMapping(
     const itemsPerThread = coarsens && tall && severalRows ? ITEMS_PER_THREAD : 1;
     const geometry: Image['geometry'] = (range) => {
       const rows = Math.ceil(range.at(-2)! / itemsPerThread);
-      return coverWithBlocks(range.with(-2, rows), threads);
+      return coverWithBlocks(range.with(-2, rows), threads, target);
     };
     return { ...base, linear: false, itemsPerThread, geometry };
   }
@@ -130,11 +130,13 @@ function sizeOf({ body }: Kernel): number {
 function coverWithBlocks(
   range: readonly number[],
   blockThreads: number,
+  { maxWorkItemSizes }: Target,
 ): ReturnType<Image['geometry']> {
   const sizes = fastestFirst(range);
   let left = blockThreads;
   const block = sizes.map((size, axis) => {
-    const threads = Math.min(2 ** Math.ceil(Math.log2(size)), MAX_BLOCK_SHAPE[axis], left);
+    const most = Math.min(MAX_BLOCK_SHAPE[axis], powerOfTwoUpTo(maxWorkItemSizes[axis]), left);
+    const threads = Math.min(2 ** Math.ceil(Math.log2(size)), most);
     left /= threads;
     return threads;
   });
@@ -142,6 +144,10 @@ function coverWithBlocks(
     sizes.map((size, axis) => Math.ceil(size / block[axis])),
     block,
   );
+}
+
+function powerOfTwoUpTo(limit: number): number {
+  return 2 ** Math.floor(Math.log2(limit));
 }
 
 function launch(
