@@ -11,6 +11,13 @@ const buffers = (count: number) =>
   Array.from({ length: count }, () => new sycl.Buffer(Int32Array, LENGTH));
 const distinct = async (buffer) => [...new Set(await buffer.read())];
 
+test('a buffer as large as one allocation may be is not rounded up past that', async () => {
+  using mock = new UrMock({ devices: [{ maxMemAllocSize: 5000 }] });
+  await using buffer = new sycl.Buffer(Uint8Array, 5000);
+  await new sycl.Queue().fill(buffer, 1);
+  expect(mock.calls('memBufferCreate').map(({ size }) => size)).toEqual([5000]);
+});
+
 describe('a device that runs out of memory', () => {
   test('moves idle buffers to the host, and loses nothing', async () => {
     using mock = smallDevice();

@@ -28,7 +28,9 @@ export class MemoryPool {
   constructor(private readonly device: Device) {}
 
   take(bytes: number): Block {
-    const size = blockSize(bytes);
+    // Rounding must not take a size that the device accepts past its limit.
+    const { maxMemAllocSize = Infinity } = this.device.info;
+    const size = Math.min(blockSize(bytes), Math.max(bytes, maxMemAllocSize));
     const block = this.idle.get(size)?.pop();
     if (block) {
       this.idleBytes -= size;
