@@ -45,7 +45,7 @@ const FILES = {
 function succeed(project: Project, command: string[], env = {}) {
   const result = project.run(command[0], command.slice(1), env);
   if (result.status !== 0)
-    throw new Error(`${command.join(' ')}\n${result.stdout}${result.stderr}`);
+    throw new Error(`${command.join(' ')}\n${result.error ?? ''}${result.stdout}${result.stderr}`);
   return result;
 }
 

@@ -14,11 +14,16 @@ function run(body: string, env: Record<string, string> = {}) {
 
   test('a broken platform says why, and hides no other', () => {
     const { stdout } = run(`
-      const adapter = require('tsycl/adapter').loadAdapter('opencl', '.', {});
-      const [platform] = adapter.platformGet({});
-      console.log(adapter.platformGetInfo({ platform }).problem);
-      console.log(sycl.getPlatforms().map(({ name }) => name).join());`);
-    expect(stdout).toBe(`${REASON}\nSound\n`);
+      console.log(sycl.getPlatforms().map(({ name }) => name).join());
+      console.log(sycl.explainDefaultDevice());`);
+    expect(stdout).toMatch(/^Sound\n/);
+    expect(stdout).toContain(`  opencl: Broken: ${REASON}\n`);
+  });
+
+  test('tsycl devices lists a broken platform', () => {
+    const { stdout } = run(`require('node:child_process')
+      .execFileSync(process.execPath, ['node_modules/tsycl/bin/tsycl.js', 'devices'], { stdio: 'inherit' });`);
+    expect(stdout).toContain(`  opencl: Broken: ${REASON}\n`);
   });
 
   test('with no other platform, its reason is why there is no device', () => {

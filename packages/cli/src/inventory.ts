@@ -1,5 +1,5 @@
 /** What the configuration finds on this machine. */
-import { currentRuntime, type Device } from '@tsycl/runtime';
+import { currentRuntime, problemsOf, type Device } from '@tsycl/runtime';
 import { DEFAULT_BACKENDS } from '@tsycl/ur';
 
 export interface Inventory {
@@ -31,7 +31,10 @@ export function takeInventory(): Inventory {
   const absent = [...backends]
     .filter((backend) => !devices.some(({ device }) => device.backend === backend))
     .map((backend) => ({ backend, reason: whyAbsent(backend) }));
-  return { devices, absent };
+  const broken = discovery.reports.flatMap(({ backend, platforms }) =>
+    problemsOf(platforms).map((reason) => ({ backend, reason })),
+  );
+  return { devices, absent: [...absent, ...broken] };
 }
 
 export function describeAbsent(absent: Inventory['absent']): string[] {

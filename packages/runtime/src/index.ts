@@ -28,6 +28,7 @@ export type { CheckSettings } from './checks/settings';
 export { loadConfig, type Settings } from './config/config';
 export { configure, currentRuntime } from './current-runtime';
 export type { Device, Platform } from './devices/device';
+export { problemsOf } from './devices/discovery';
 export { KernelFault, SyclError, withUserErrors, type ErrorCode } from './errors';
 export { abort, writeToStderr } from './faults/report';
 export { refuseIfBacklogged } from './graph/backlog';

@@ -87,8 +87,16 @@ function adoptChecks(devices: readonly Device[], { checks }: Config, askedFor: b
 
 export function describeReport({ backend, platforms, problem }: AdapterReport): string {
   const devices = platforms.flatMap((platform) => platform.devices);
-  if (devices.length === 0) return `  ${backend}: ${problem ?? 'no devices'}`;
-  return devices.map(({ info }, index) => `  ${backend}:${index} ${info.name}`).join('\n');
+  const lines = [
+    ...devices.map(({ info }, index) => `  ${backend}:${index} ${info.name}`),
+    ...problemsOf(platforms).map((each) => `  ${backend}: ${each}`),
+  ];
+  return lines.join('\n') || `  ${backend}: ${problem ?? 'no devices'}`;
+}
+
+/** One line for each platform that says why it has no device. */
+export function problemsOf(platforms: readonly Platform[]): string[] {
+  return platforms.flatMap(({ info }) => (info.problem ? `${info.name}: ${info.problem}` : []));
 }
 
 function parseSelector(setting: Config['deviceSelector']): DeviceSelector {
