@@ -26,6 +26,8 @@ export interface Epoch {
   readonly event: bigint;
   readonly nanoseconds: number;
   readonly hostMilliseconds: number;
+  /** The commands measured from it, and the device while it is the newest. */
+  users: number;
 }
 
 /** One GPU and its primary context, which is retained at first use. */
@@ -118,16 +120,27 @@ export class CudaDevice {
     this.spareEvents[timed ? 'timed' : 'untimed'].push(event);
   }
 
-  /** A recent point in time from which to measure a command that is about to be enqueued. */
-  epoch(): Epoch {
+  /** A recent point in time from which to measure a command. It goes back through `releaseEpoch`. */
+  takeEpoch(): Epoch {
     const last = this.lastEpoch;
-    if (last && performance.now() - last.hostMilliseconds < EPOCH_LIFETIME_MS) return last;
+    const isRecent = last && performance.now() - last.hostMilliseconds < EPOCH_LIFETIME_MS;
+    const epoch = isRecent ? last : this.startEpoch(last);
+    epoch.users++;
+    return epoch;
+  }
+
+  releaseEpoch(epoch: Epoch): void {
+    if (--epoch.users === 0) this.recycleEvent(epoch.event, true);
+  }
+
+  private startEpoch(last?: Epoch): Epoch {
     this.epochStream ??= this.createStream();
     const hostMilliseconds = performance.now();
     const event = this.recordEvent(this.epochStream, true);
     this.driver.cuEventSynchronize(event);
     const nanoseconds = last ? last.nanoseconds + this.elapsed(last.event, event) : 0;
-    return (this.lastEpoch = { event, nanoseconds, hostMilliseconds });
+    if (last) this.releaseEpoch(last);
+    return (this.lastEpoch = { event, nanoseconds, hostMilliseconds, users: 1 });
   }
 
   /** Nanoseconds between two complete, timed events. */

@@ -95,6 +95,8 @@ export class CudaEvent implements PolledEvent {
     const { lane, marker, timing } = this;
     if (lane.last === this) lane.last = undefined;
     marker.release();
-    if (timing) marker.device.recycleEvent(timing.start, true);
+    if (!timing) return;
+    marker.device.recycleEvent(timing.start, true);
+    marker.device.releaseEpoch(timing.epoch);
   }
 }

@@ -72,7 +72,7 @@ export class CudaQueue {
 
   private startTiming(stream: Stream): Timing {
     return {
-      epoch: this.device.epoch(),
+      epoch: this.device.takeEpoch(),
       submitMilliseconds: performance.now(),
       start: this.device.recordEvent(stream.handle, true),
     };
