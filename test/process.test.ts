@@ -120,3 +120,20 @@ test('a collected queue that the driver cannot release costs only a warning', ()
   );
   expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/could not release/) });
 });
+
+test('a host task is ordered by an array that it imports', () => {
+  using project = Project.linked({
+    'data.ts': 'export const data = new Int32Array(1);',
+    'all.ts': "export * from './data';",
+    'main.ts': `import * as sycl from 'tsycl';
+      import { UrMock } from 'tsycl/mock';
+      import { data } from './all';
+      const mock = new UrMock({ execute: true, events: 'manual' });
+      const q = new sycl.Queue();
+      q.singleTask(() => void (data[0] = 7));
+      q.submit((h) => h.hostTask(() => { console.log(data[0]); process.exit(); }));
+      setInterval(() => mock.readyEvents().forEach((event) => mock.complete(event)), 20);`,
+  });
+  const { stdout } = project.run(process.execPath, [require.resolve('tsx/cli'), 'main.ts']);
+  expect(stdout).toBe('7\n');
+});

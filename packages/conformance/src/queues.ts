@@ -46,6 +46,19 @@ export const queues: Suite = (test) => {
     same(log, [7, 8]);
   });
 
+  test('a host task is ordered by an array that it names as a property, or one of structs', async (q) => {
+    const state = { layers: [{ data: new Int32Array(1) }] };
+    const points = sycl.struct({ x: 'i32' }).array(1);
+    const seen: number[] = [];
+    q.singleTask(() => void (state.layers[0].data[0] = 7));
+    q.submit((h) => h.hostTask(() => seen.push(state.layers[0].data[0])));
+    await q.wait();
+    q.singleTask(() => void (points[0].x = 8));
+    q.submit((h) => h.hostTask(() => seen.push(points[0].x)));
+    await q.wait();
+    same(seen, [7, 8]);
+  });
+
   test('a kernel that follows a host task through a buffer sees its changes to plain arrays', async (q) => {
     await using buffer = new sycl.Buffer(Int32Array, 1);
     const [input, output] = [new Int32Array(1), new Int32Array(1)];

@@ -19,7 +19,6 @@ export interface Bindings {
   /** The declaration that an identifier means. A free identifier has none. */
   readonly of: ReadonlyMap<Identifier, Binding>;
   readonly hoistedIn: ReadonlyMap<Node, readonly Binding[]>;
-  readonly freeNames: ReadonlySet<string>;
 }
 
 interface Scope {
@@ -97,21 +96,17 @@ export function resolveBindings(root: FunctionNode): Bindings {
   }
 
   const of = new Map<Identifier, Binding>();
-  const freeNames = new Set<string>();
   for (const { identifier, scope, assigns } of uses) {
     let home: Scope | undefined = scope;
     while (home && !home.names.has(identifier.name)) home = home.parent;
     const binding = home?.names.get(identifier.name);
-    if (!binding) {
-      freeNames.add(identifier.name);
-      continue;
-    }
+    if (!binding) continue;
     of.set(identifier, binding);
     binding.reassigned ||= assigns;
     binding.usedInClosure ||= binding.owner !== scope.owner;
     binding.assignedInClosure ||= assigns && binding.owner !== scope.owner;
   }
-  return { of, hoistedIn, freeNames };
+  return { of, hoistedIn };
 }
 
 function isFunction(node: AnyNode): node is AnyNode & FunctionNode {
@@ -144,7 +139,7 @@ export function identifiersIn(pattern: AnyNode | null | undefined): Identifier[]
 }
 
 /** Leaves out the identifiers that are labels or property names. */
-function childrenOf(node: AnyNode): AnyNode[] {
+export function childrenOf(node: AnyNode): AnyNode[] {
   const computed = 'computed' in node && node.computed;
   const children: AnyNode[] = [];
   for (const field in node) {
