@@ -1,7 +1,7 @@
 /** A combiner that works in one element type, on the host and in kernels. */
 import type { Element, TypedArrayConstructor } from '@tsycl/compiler';
 import type { ReductionOperator } from '@tsycl/sycl';
-import { elementOfType, ensure, show } from '@tsycl/sycl/internal';
+import { asElement, elementOfType, ensure, show } from '@tsycl/sycl/internal';
 import { holdsBigInts, holdsFloats } from './operands';
 
 /** The built-in combiners that a scan takes. */
@@ -71,17 +71,8 @@ function identityOf(operator: ScanOperator, element: Element): number | bigint {
 
 /** A scalar that a store turns into the same element. An integer needs no more than 32 bits. */
 export function asArgument(element: Element, value: unknown, option: string): number {
-  const cell = new element.Array(1) as Float64Array;
-  ensure(
-    typeof value === typeof cell[0],
-    () => `The option ${option} must be a ${typeof cell[0]}, not ${show(value)}.`,
-  );
-  cell[0] = value as number;
-  ensure(
-    holdsFloats(element) || cell[0] === value,
-    () => `The option ${option} is ${show(value)}, which does not fit a ${element.Array.name}.`,
-  );
-  return element.limits ? cell[0] | 0 : cell[0];
+  const held = asElement(element, value, option);
+  return element.limits ? held | 0 : held;
 }
 
 /** In a kernel: `convert` is a round trip through an element, and `combine` ends with one. */

@@ -1,5 +1,4 @@
 export type { Chunk, RangeMapper, Subrange } from '@tsycl/sycl/internal';
-export { combineInto, type Combiner } from './combine';
 export { DistributedQueue, overNetwork, type DistributedQueueOptions } from './distributed-queue';
 export { DryRunQueue, type DryRunOptions } from './dry-run-queue';
 export * as mappers from './mappers';

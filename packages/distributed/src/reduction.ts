@@ -8,8 +8,7 @@ import {
   type Plan,
   type Region,
 } from '@tsycl/runtime';
-import { denseView, ensure } from '@tsycl/sycl/internal';
-import { combineInto } from './combine';
+import { combineInto, denseView, ensure } from '@tsycl/sycl/internal';
 import { bytesOf, onHost } from './moves';
 import type { Predecessors, Share, Team, Worker } from './team';
 

@@ -1,6 +1,7 @@
 /** The rounds of a collective that follow the one in which the ranks agree on it. All are on bytes. */
 import type { Element, TypedArray } from '@tsycl/compiler';
-import { combineInto, type Combiner, type Move } from '@tsycl/distributed';
+import type { Move } from '@tsycl/distributed';
+import { combineInto, type Combiner } from '@tsycl/sycl/internal';
 import { COLLECTIVE_TAG, INLINE_BYTES, PIECE_BYTES, piecesOf, type Channel } from './channel';
 import type { Transport } from './transport';
 

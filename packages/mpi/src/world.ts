@@ -1,6 +1,13 @@
 import { arrayViewOf, product, REDUCTION_OPERATORS, type Element } from '@tsycl/compiler';
 import { bytesOf, onHost, type Move, type SpreadStorage } from '@tsycl/distributed';
-import { refuseIfRetired, regionOf, submitPlan, withUserErrors, type Region } from '@tsycl/runtime';
+import {
+  overlap,
+  refuseIfRetired,
+  regionOf,
+  submitPlan,
+  withUserErrors,
+  type Region,
+} from '@tsycl/runtime';
 import type { Buffer, ReductionOperator, TypedArray } from '@tsycl/sycl';
 import { BufferAccessor, ensure, show } from '@tsycl/sycl/internal';
 import { Mismatch, type Channel } from './channel';
@@ -144,10 +151,6 @@ export class World {
       () => `${method}() needs a rank from 0 to ${this.size - 1}, not ${show(rank)}.`,
     );
   }
-}
-
-function overlap(a: Region, b: Region): boolean {
-  return a.storage === b.storage && a.start < b.end && b.start < a.end;
 }
 
 /** Starts to receive now, into a copy, which the function that it returns hands over. */

@@ -6,21 +6,21 @@ import {
   type TypedArray,
 } from '@tsycl/compiler';
 import type { Reducer } from '@tsycl/sycl';
-import { ensure } from '@tsycl/sycl/internal';
+import { builtInCombiner, ensure } from '@tsycl/sycl/internal';
 
 // BigInts go through the same code, with the same operators.
 type Combine = (a: number, b: number) => number;
 
-const OPERATORS: Record<ReductionOperator, readonly [identity: number, Combine]> = {
-  plus: [0, (a, b) => a + b],
-  multiplies: [1, (a, b) => a * b],
-  minimum: [Infinity, (a, b) => (typeof a === 'number' ? Math.min(a, b) : b < a ? b : a)],
-  maximum: [-Infinity, (a, b) => (typeof a === 'number' ? Math.max(a, b) : b > a ? b : a)],
-  bitAnd: [-1, (a, b) => a & b],
-  bitOr: [0, (a, b) => a | b],
-  bitXor: [0, (a, b) => a ^ b],
-  logicalAnd: [1, (a, b) => Number(!!a && !!b)],
-  logicalOr: [0, (a, b) => Number(!!a || !!b)],
+const IDENTITIES: Record<ReductionOperator, number> = {
+  plus: 0,
+  multiplies: 1,
+  minimum: Infinity,
+  maximum: -Infinity,
+  bitAnd: -1,
+  bitOr: 0,
+  bitXor: 0,
+  logicalAnd: 1,
+  logicalOr: 0,
 };
 
 /** A reduction of a loop on the host, with the conversions that a device makes. */
@@ -40,9 +40,8 @@ export class HostReduction implements Reducer {
       this.combiner = combiner as Combine;
       if (identity !== undefined) this.total = this.asElement(identity as number);
     } else {
-      const [neutral, combine] = OPERATORS[combiner];
-      const wraps = element.limits && element.name !== 'clamped';
-      this.combiner = wraps && combiner === 'multiplies' ? Math.imul : combine;
+      const neutral = IDENTITIES[combiner];
+      this.combiner = builtInCombiner(combiner, this.cell) as Combine;
       this.total = this.ownValue(Number.isFinite(neutral) ? neutral : this.extreme(neutral));
     }
   }

@@ -35,7 +35,7 @@ export { refuseIfBacklogged } from './graph/backlog';
 export { pollBehind, settleNow } from './graph/blocking-wait';
 export { refusedCommand, State, type Command } from './graph/command';
 export type { AsyncHandler } from './graph/failure';
-export { refuseIfMisaligned, REGION, regionOf } from './memory/regions';
+export { overlap, refuseIfMisaligned, REGION, regionOf } from './memory/regions';
 export {
   addResidence,
   removeResidence,

@@ -71,3 +71,18 @@ export function elementOfType(type: unknown): Element {
   ensure(element, () => `Expected a typed array class such as Float32Array, not ${show(type)}.`);
   return element;
 }
+
+/** The option's value as an element holds it. A float is rounded, and an integer must fit. */
+export function asElement(element: Element, value: unknown, option: string): number {
+  const cell = new element.Array(1) as Float64Array;
+  ensure(
+    typeof value === typeof cell[0],
+    () => `The option ${option} must be a ${typeof cell[0]}, not ${show(value)}.`,
+  );
+  cell[0] = value as number;
+  ensure(
+    element.name.startsWith('f') || cell[0] === value,
+    () => `The option ${option} is ${show(value)}, which does not fit a ${element.Array.name}.`,
+  );
+  return cell[0];
+}

@@ -13,8 +13,9 @@ import { DeviceArray, type DeviceMemory } from './usm';
 
 export { BufferAccessor } from './accessor';
 export { denseView } from './arrays';
-export { checkOptions, elementOfType, ensure, show } from './checks';
+export { asElement, checkOptions, elementOfType, ensure, show } from './checks';
 export type { Chunk, Distributor, RangeMapper, Subrange } from './distribution';
+export { builtInCombiner, combineInto, type Combiner } from './host-combiners';
 export { libraryKernel } from './kernel';
 export { copyPlan, fillPlan } from './memory-operands';
 export { indexSpaceOf, toSizes, type IdOf } from './range';

@@ -6,7 +6,7 @@ import {
   type ReductionRequest,
 } from '@tsycl/compiler';
 import type { Array1 } from './arrays';
-import { checkOptions, ensure, show } from './checks';
+import { asElement, checkOptions, ensure, show } from './checks';
 import type { Handler } from './handler';
 
 /** What a kernel gets for each reduction. */
@@ -68,11 +68,7 @@ export function reduction(variable: object, ...rest: unknown[]): Reduction<unkno
     "The variable of a reduction is an accessor with the mode 'read'.",
     'accessor',
   );
-  const elementType = typeof new view.element.Array(1)[0];
-  ensure(
-    identity === undefined || typeof identity === elementType,
-    () => `The identity must be a ${elementType}, not ${show(identity)}.`,
-  );
+  if (identity !== undefined) asElement(view.element, identity, 'identity');
   if (typeof combiner === 'function') {
     ensure(
       !initializeToIdentity || identity !== undefined,

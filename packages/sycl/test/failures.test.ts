@@ -77,3 +77,10 @@ test('finally() runs after a failure, and passes it on', async () => {
   await expect(event.finally(cleanUp)).rejects.toThrow('no');
   expect(cleanUp).toHaveBeenCalledTimes(1);
 });
+
+test("an identity that a reduction's variable cannot hold is refused", () => {
+  const greater = (a: number, b: number) => Math.max(a, b);
+  expect(() => sycl.reduction(new Int32Array(1), greater, { identity: -Infinity })).toThrow(
+    'The option identity is -Infinity, which does not fit a Int32Array.',
+  );
+});

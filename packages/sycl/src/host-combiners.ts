@@ -1,3 +1,4 @@
+/** A reduction's combiners, for values that are on the host. */
 import { elementOfArray, type ReductionOperator, type TypedArray } from '@tsycl/compiler';
 
 export type Combiner = ReductionOperator | ((a: never, b: never) => unknown);
@@ -27,13 +28,14 @@ const ON_BIGINTS: typeof ON_NUMBERS = {
 /** Combines each element of `other` into that of `total`, as a kernel's reduction would. */
 export function combineInto(total: TypedArray, other: TypedArray, combiner: Combiner): void {
   const operation =
-    typeof combiner === 'function' ? (combiner as Operation) : builtIn(combiner, total);
+    typeof combiner === 'function' ? (combiner as Operation) : builtInCombiner(combiner, total);
   for (let k = 0; k < total.length; k++) {
     total[k] = operation(total[k] as number, other[k] as number) as number;
   }
 }
 
-function builtIn(operator: ReductionOperator, array: TypedArray): Operation {
+/** For elements of the array's type. */
+export function builtInCombiner(operator: ReductionOperator, array: TypedArray): Operation {
   const { name } = elementOfArray(array)!;
   // A product of 32-bit integers would lose its low bits past 2^53.
   if (operator === 'multiplies' && (name === 'i32' || name === 'u32')) return Math.imul;
