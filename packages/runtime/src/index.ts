@@ -12,10 +12,10 @@ export {
   accessesOnHost,
   followHostAccessors,
   claimOnDevice,
-  planHostAccess,
   planHostTask,
   planInteropTask,
   regionsNamedBy,
+  submitHostAccess,
 } from './commands/host-plans';
 export { checkUse, explainLaunch, planBoundLaunch, planLaunch } from './commands/launch';
 export { planCopy, planFill } from './commands/memory-plans';

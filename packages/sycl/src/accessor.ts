@@ -59,6 +59,8 @@ export class BufferAccessor extends Indexable {
   protected readonly hostIndexingAdvice =
     'An accessor can be indexed only in its kernel or host task, and a host accessor only until it is disposed. To see a buffer on the host, use `await buffer.read()` or `await buffer.hostAccess()`.';
   private hostData?: TypedArray = undefined;
+  /** Several graphs can run one recorded host task at once. */
+  private holders = 0;
 
   /** It keeps the buffer from being collected, for a graph that holds only the accessor. */
   constructor(
@@ -106,10 +108,11 @@ export class BufferAccessor extends Indexable {
     const { storage, start, end } = this[REGION];
     const { element } = this[ARRAY_VIEW];
     this.hostData = new element.Array(storage.host, start, (end - start) / element.bytes);
+    this.holders++;
   }
 
   close(): void {
-    this.hostData = undefined;
+    if (--this.holders <= 0) this.hostData = undefined;
   }
 
   override elementOnHost(index: number): unknown {

@@ -8,11 +8,11 @@ import {
 } from '@tsycl/compiler';
 import {
   followHostAccessors,
-  planHostAccess,
   refuseIfBacklogged,
   refuseIfRetired,
   REGION,
   Storage,
+  submitHostAccess,
   submitPlan,
   withUserErrors,
   type Command,
@@ -185,15 +185,15 @@ export const Buffer = class Buffer extends Indexable {
   hostAccess(mode: AccessMode = 'readWrite', options: AccessOptions = {}): Promise<BufferAccessor> {
     return new Promise((resolve, reject) => {
       const accessor = new BufferAccessor(this, mode, options);
-      const plan = planHostAccess(accessor[REGION], (release) => {
+      const onReady = (release: () => void): void => {
         const dispose = (): void => {
           accessor.close();
           release();
         };
         accessor.open();
         resolve(Object.assign(accessor, { dispose, [Symbol.dispose]: dispose }));
-      });
-      submit(() => plan)
+      };
+      withUserErrors(() => submitHostAccess(accessor[REGION], onReady))
         .outcome()
         .catch(reject);
     });

@@ -3,7 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import { arrayViewOf, capturedValues, elementOfArray } from '@tsycl/compiler';
 import type { Device } from '../devices/device';
 import { settleNow } from '../graph/blocking-wait';
-import type { Command } from '../graph/command';
+import type { Command, Work } from '../graph/command';
+import { end } from '../graph/scheduler';
 import { accessOn, type Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
 import type { Region } from '../memory/storage';
@@ -74,19 +75,19 @@ export function claimOnDevice(region: Region, device: Device): void {
 }
 
 /** Holds the region on the host from the call of `onReady` until the function it is given is called. */
-export function planHostAccess(
+export function submitHostAccess(
   requirement: Requirement,
   onReady: (release: () => void) => void,
-): Plan {
-  return {
-    work: {
-      needsEventLoop: true,
-      mayOutlast: true,
-      start: () => new Promise((release) => onReady(release)),
-      describe: () => ({ kind: 'hostAccess' }),
-    },
-    accesses: accessesOnHost([requirement]),
+): Command {
+  const work: Work = {
+    needsEventLoop: true,
+    mayOutlast: true,
+    // The release ends it at once, so that a blocking wait may follow in the same turn.
+    start: () => new Promise(() => onReady(() => end(command))),
+    describe: () => ({ kind: 'hostAccess' }),
   };
+  const command = submitPlan({ work, accesses: accessesOnHost([requirement]) }, []);
+  return command;
 }
 
 /** Commands that follow the host accessors of the region, and fail if those are never disposed. */

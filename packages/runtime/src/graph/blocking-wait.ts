@@ -69,7 +69,9 @@ function block(command: Command): void {
 function unsettledBehind(commands: readonly Command[]): Command[] {
   const found = new Set(commands.filter(({ state }) => state !== State.Settled));
   for (const { dependencies, writeBacks } of found) {
-    for (const { from } of dependencies) if (from.state !== State.Settled) found.add(from);
+    for (const { from, kind, blocks } of dependencies) {
+      if (from.state !== State.Settled && (blocks || kind !== 'gate')) found.add(from);
+    }
     for (const transfer of writeBacks) if (transfer.state !== State.Settled) found.add(transfer);
   }
   return [...found].sort((a, b) => a.sequence - b.sequence);

@@ -33,7 +33,7 @@ export function schedule(command: Command): void {
   advance(command);
 }
 
-/** Keeps a command that is done from settling until `transfer` is done too. */
+/** Keeps a command from settling until `transfer` is done too. */
 export function awaitWriteBack(command: Command, transfer: Command): void {
   tracer?.dependency(command, transfer);
   command.writeBacks.push(transfer);
@@ -43,6 +43,20 @@ export function awaitWriteBack(command: Command, transfer: Command): void {
     command.unsettled--;
     advance(command);
   });
+}
+
+/** Lets the command start once either its own gates or all of these others are open. */
+export function openGatesAfter(command: Command, gates: readonly Command[]): void {
+  if (!command.dependencies.some(isShutGate)) return;
+  const opener = new Command({
+    start: () => command.dependencies.filter(isShutGate).forEach(unblock),
+  });
+  for (const gate of gates) opener.dependOn(gate, 'gate');
+  schedule(opener);
+}
+
+function isShutGate({ kind, blocks }: Edge): boolean {
+  return kind === 'gate' && blocks;
 }
 
 /** Reports that a command's own work has ended. */

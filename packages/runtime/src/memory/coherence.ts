@@ -5,7 +5,7 @@
 import { fillWork, readWork, writeWork } from '../commands/transfers';
 import type { Device } from '../devices/device';
 import { Command, State, type Work } from '../graph/command';
-import { awaitWriteBack, schedule } from '../graph/scheduler';
+import { awaitWriteBack, openGatesAfter, schedule } from '../graph/scheduler';
 import type { Interval } from './interval-map';
 import type { Contents, Location, Region, Storage } from './storage';
 
@@ -51,7 +51,7 @@ export function track(command: Command, accesses: readonly Access[]): void {
       if (producer) command.dependOn(producer, 'data');
     }
   }
-  for (const { storage, start, end, writes, location } of touched) {
+  for (const { storage, start, end, writes, location, needsContents } of touched) {
     if (!writes) {
       for (const run of storage.contents.slice(start, end)) addReader(run.value, command);
       continue;
@@ -63,6 +63,7 @@ export function track(command: Command, accesses: readonly Access[]): void {
     else {
       for (const { value } of storage.contents.slice(start, end)) {
         Object.assign(value, { writer: command, readers: [], copies: [...copies] });
+        if (!command.work!.needsEventLoop || !needsContents) value.returnedBy = command;
       }
     }
   }
@@ -83,7 +84,7 @@ function forgetIfIdle({ value: contents }: Run): void {
   contents.writer = failedUnseen ? writer : undefined;
   contents.readers = [];
   contents.copies = [{ location: 'host' }];
-  contents.lastWritten = undefined;
+  contents.lastWritten = contents.returnedBy = undefined;
 }
 
 function alikeAtRest(a: Contents, b: Contents): boolean {
@@ -137,7 +138,12 @@ function fetch(
   const contents = run.value;
   dropFailedTransfers(contents);
   const present = contents.copies.find((copy) => copy.location === location);
-  if (present) return present.producer;
+  if (present) {
+    const upload = storage.borrowed && location !== 'host' && present.producer;
+    // A reader that comes after no host code cannot count on its changes, and must not wait for it.
+    if (upload && upload.internal) openGatesAfter(upload, gates);
+    return present.producer;
+  }
 
   const region = { storage, start: run.start, end: run.end };
   const [source] = contents.copies;
@@ -147,7 +153,10 @@ function fetch(
     if (location !== 'host')
       transfer = new Command(fillWork(location, location.transferQueue, region, Uint8Array.of(0)));
   } else if (location === 'host') {
-    transfer = after(download(region, source.location), source.producer);
+    const { producer } = source;
+    transfer = after(download(region, source.location), producer);
+    if (storage.borrowed && producer && producer.state < State.Done)
+      awaitWriteBack(producer, transfer);
   } else {
     const onHost = fetch(storage, run, 'host', gates);
     transfer = after(writeWork(location, location.transferQueue, region, region), onHost);
@@ -179,21 +188,21 @@ function startTransfer(storage: Storage, contents: Contents, transfer: Command):
 
 /**
  * Brings what a finished command wrote back into the user's array. Bytes that a later command
- * writes again are left for that one, so a chain of kernels downloads once.
+ * writes again are left for that one, so a chain of kernels downloads once. They are not left for a
+ * host task, which takes over arrays that the user does not know it to touch.
  */
 function writeBack(command: Command, { storage, start, end, location }: Access): void {
   for (const run of storage.contents.slice(start, end)) {
     const contents = run.value;
     if (command.ran) contents.lastWritten = location;
-    if (contents.writer !== command) continue;
+    if (contents.returnedBy !== command) continue;
     const source = contents.lastWritten ?? 'host';
     if (source === 'host') continue;
-    let transfer = contents.copies.find((copy) => copy.location === 'host')?.producer;
-    if (!transfer || command.failure) {
-      transfer = new Command(download({ storage, start: run.start, end: run.end }, source));
-      contents.copies.push({ location: 'host', producer: transfer });
-      startTransfer(storage, contents, transfer);
-    }
+    // What was fetched for a later command is awaited already, but does not run after a failure.
+    if (!command.failure && contents.copies.some((copy) => copy.location === 'host')) continue;
+    const transfer = new Command(download({ storage, start: run.start, end: run.end }, source));
+    contents.copies.push({ location: 'host', producer: transfer });
+    startTransfer(storage, contents, transfer);
     awaitWriteBack(command, transfer);
   }
 }

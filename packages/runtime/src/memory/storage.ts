@@ -19,6 +19,8 @@ export interface Contents {
   copies: { location: Location; producer?: Command }[];
   /** Where the last command that really ran left them. */
   lastWritten?: Location;
+  /** In the user's array: the last writer other than a host task. It settles with them on the host. */
+  returnedBy?: Command;
 }
 
 /** A byte range of a storage. */

@@ -64,7 +64,8 @@ export class Replay {
 
   private submitParts(queue: CommandQueue, events: readonly Command[]): Command {
     const commands = this.parts.map((part, k) => {
-      const plan = part.planAgain(queue, queue.predecessors(events));
+      const after = k === 0 && this.last ? [this.last, ...events] : events;
+      const plan = part.planAgain(queue, queue.predecessors(after));
       this.last = queue.submit(k === 0 ? { ...plan, follows: this.last } : plan, events);
       events = [this.last];
       return { command: this.last, onHost: !plan.work.device };
