@@ -55,6 +55,31 @@ export const captures: Suite = (test) => {
     });
   });
 
+  test('a property that a copy of a captured object lacks is refused, unless it is undefined', async (q) => {
+    const out = new Int32Array(2);
+    const chosen = (other: { x: number; h?: number }): sycl.Event =>
+      q.parallelFor(2, (i) => (out[i] = (i ? other : { x: 1 }).h ?? 7));
+    const later = (other: { x: number; h?: number }): sycl.Event =>
+      q.parallelFor(2, (i) => {
+        let held: typeof other = { x: 1 };
+        for (let k = 0; k < 2; k++) {
+          out[i] = held.h ?? 8;
+          held = other;
+        }
+      });
+    const hidden = Object.defineProperty({ x: 2 }, 'h', { value: 5 });
+    const inherited = Object.assign(Object.create({ h: 5 }), { x: 2 });
+    for (const [run, fallback] of [
+      [chosen, 7],
+      [later, 8],
+    ] as const) {
+      await run({ x: 2 });
+      same(out, [fallback, fallback]);
+      for (const other of [hidden, inherited])
+        await fails(() => run(other), 'kernel', /h is not one of them/);
+    }
+  });
+
   test('locals may have names that other languages reserve', (q) =>
     agrees(q, 4, { out: new Int32Array(4) }, ({ out }) => (i) => {
       const [struct, half, kernel, global, fn, größe, $x, int, threadIdx] = [

@@ -6,7 +6,7 @@ import { HostReader } from './reader';
 
 /** How one host value is reached from another, and what the compiled code assumes of it. */
 interface Step {
-  readonly kind: 'variable' | 'property' | 'keys' | 'inherits';
+  readonly kind: 'variable' | 'property' | 'keys' | 'hides';
   readonly owner: Slot;
   readonly name: string;
   /** A named kernel's free variable, or something reached through one. It is never read again. */
@@ -135,11 +135,8 @@ function take(step: Pick<Step, 'kind' | 'name'>, owner: unknown, reader: HostRea
       return reader.property(owner as object, step.name);
     case 'keys':
       return JSON.stringify(Object.keys(owner as object));
-    case 'inherits': {
-      // Each realm has its own Object.prototype and Array.prototype.
-      const prototype: unknown = Object.getPrototypeOf(owner);
-      return !!prototype && !Array.isArray(prototype) && !!Object.getPrototypeOf(prototype);
-    }
+    case 'hides':
+      return step.name in (owner as object) && !{}.propertyIsEnumerable.call(owner, step.name);
   }
 }
 

@@ -152,7 +152,6 @@ function emptyRecord(lowering: Lowering, isList: boolean): RecordValue {
 function snapshot(lowering: Lowering, source: RecordValue, mark?: Mark): RecordValue {
   const copy = emptyRecord(lowering, source.isList);
   copy.copied = source.copied ||= !source.fresh;
-  copy.inherits = source.inherits;
   lowering.spend(source.fields.size);
   for (const [key, field] of source.fields) {
     const value =
@@ -195,7 +194,6 @@ export function copyInto(lowering: Lowering, storage: Value, value: Value, name:
       );
     }
     storage.copied ||= value.copied;
-    storage.inherits ||= value.inherits;
     storage.overwrites = (storage.overwrites ?? 0) + 1;
     for (const key of keys) copyInto(lowering, storage.fields.get(key)!, fields.get(key)!, name);
   } else if (storage !== value) {

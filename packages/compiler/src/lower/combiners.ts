@@ -1,6 +1,18 @@
 /** The operators that reductions and group algorithms take by name. */
 import type { Operator } from '../ir/nodes';
 
+/** The built-in combiners, named after SYCL's function objects. */
+export type ReductionOperator =
+  | 'plus'
+  | 'multiplies'
+  | 'minimum'
+  | 'maximum'
+  | 'bitAnd'
+  | 'bitOr'
+  | 'bitXor'
+  | 'logicalAnd'
+  | 'logicalOr';
+
 /** `native` is the operator's symbol, where JavaScript and C have the same one. */
 export const COMBINERS = {
   plus: { operator: 'add', native: '+', identity: 0 },
@@ -12,10 +24,8 @@ export const COMBINERS = {
   bitXor: { operator: 'bitXor', native: '^', identity: 0 },
   logicalAnd: { operator: 'and', native: undefined, identity: 1 },
   logicalOr: { operator: 'or', native: undefined, identity: 0 },
-} satisfies Record<string, { operator: Operator; native?: string; identity: number }>;
+} satisfies Record<ReductionOperator, { operator: Operator; native?: string; identity: number }>;
 
-/** The built-in combiners, named after SYCL's function objects. */
-export type ReductionOperator = keyof typeof COMBINERS;
 export const REDUCTION_OPERATORS = Object.keys(COMBINERS) as readonly ReductionOperator[];
 
 export type BuiltInCombiner = (typeof COMBINERS)[ReductionOperator];

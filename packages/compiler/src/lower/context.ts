@@ -5,6 +5,7 @@ import { LIMITS } from '../limits';
 import { Refusal } from '../refusal';
 import { Builder } from './builder';
 import type { Frame } from './frame';
+import { HostCopies } from './host-copies';
 import type { LoweringOptions } from './lower-kernel';
 import type { RecordValue, Value } from './values';
 
@@ -22,6 +23,7 @@ export class Lowering {
   inKernelBody = false;
   frame!: Frame;
 
+  private readonly copies = { objects: new HostCopies(this), lists: new HostCopies(this) };
   private nodes = 0;
   private nesting = 0;
 
@@ -32,6 +34,10 @@ export class Lowering {
 
   get isNdRange(): boolean {
     return this.options.shape.localRange !== undefined;
+  }
+
+  copiesOf(lists: boolean): HostCopies {
+    return lists ? this.copies.lists : this.copies.objects;
   }
 
   /** Refuses the source that is being lowered. */

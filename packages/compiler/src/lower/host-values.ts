@@ -72,15 +72,15 @@ export function copyOfHostObject(lowering: Lowering, object: HostObject, depth =
     value.kind === 'hostObject' ? copyOfHostObject(lowering, value, depth + 1) : value,
   ]);
   lowering.spend(entries.length);
-  const { captures } = lowering;
+  const isList = isHostList(lowering, object);
+  lowering.copiesOf(isList).noteCopy(object.slot);
   return {
     kind: 'record',
-    isList: isHostList(lowering, object),
+    isList,
     fields: new Map(entries),
     fresh: false,
     overwritable: false,
     copied: true,
-    inherits: captures.pin(captures.read('inherits', object.slot)) as boolean,
   };
 }
 

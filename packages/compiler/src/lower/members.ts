@@ -104,12 +104,7 @@ function namedMember(lowering: Lowering, object: Value, name: string): Value | u
     case 'record':
       if (object.isList && name === 'length') return scalar(constant(object.fields.size));
       if (name in (object.isList ? Array : Object).prototype) return object.fields.get(name);
-      if (object.inherits && !object.fields.has(name)) {
-        lowering.refuse(
-          `This is a copy of a captured instance's own fields, and ${name} is not one of them.`,
-          'Capture plain objects, or use the instance with no choice, index or reassignment.',
-        );
-      }
+      if (!object.fields.has(name)) lowering.copiesOf(object.isList).noteMissing(name);
       return object.fields.get(name) ?? { ...UNDEFINED, description: `the missing field ${name}` };
     case 'hostObject':
       return hostProperty(lowering, object, name);

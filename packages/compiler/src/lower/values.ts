@@ -35,8 +35,6 @@ export interface RecordValue {
   /** JavaScript would have one object where this is one of several copies. */
   copied: boolean;
   changedAt?: Span;
-  /** It may be a copy of a captured object that has more than its own fields, such as getters. */
-  inherits?: boolean;
 }
 
 /** A captured object or plain array. */
