@@ -214,6 +214,7 @@ export const Buffer = class Buffer extends Indexable {
 
   private async waitForCommands(): Promise<void> {
     const { storage, start, end } = this.region;
+    storage.hasDisposedPart = true;
     await Promise.all([
       ...storage.commandsOn(start, end).map((command) => command.settled()),
       ...followHostAccessors(this.region).map((command) => command.outcome()),

@@ -2,6 +2,7 @@ import type { AnyFunction, KernelFacts, KernelRequest, Precision } from '@tsycl/
 import { currentRuntime, explainLaunch, withUserErrors } from '@tsycl/runtime';
 import { checkOptions, ensure, PRECISIONS, show } from './checks';
 import { Device } from './device';
+import { DynamicParameter } from './dynamic-parameter';
 import type { NamedKernel } from './handler';
 import { Kernel, KernelCall } from './kernel';
 import { indexSpaceOf, type IdOf, type NdRange, type Range } from './range';
@@ -43,7 +44,7 @@ export function explain<R extends Range | NdRange = number>(
     Array.isArray(reductions) && reductions.every((each) => each instanceof Reduction),
     'The option reductions must be an array of results of sycl.reduction().',
   );
-  const args = call?.args ?? [];
+  const args = call?.args.map(DynamicParameter.resolve) ?? [];
   const range = options.range ?? (fn.length > args.length ? 1 : undefined);
   const request: KernelRequest = {
     ...indexSpaceOf(range, device.info),

@@ -84,3 +84,26 @@ test("an identity that a reduction's variable cannot hold is refused", () => {
     'The option identity is -Infinity, which does not fit a Int32Array.',
   );
 });
+
+test('a replay that a disposed sub-buffer stops runs none of its commands', async () => {
+  using _mock = new UrMock({ execute: true });
+  const q = new sycl.Queue();
+  await using buffer = new sycl.Buffer(Int32Array, 2);
+  const [part, graph] = [buffer.subBuffer(0, 1), new sycl.CommandGraph(q)];
+  graph.beginRecording(q);
+  q.fill(buffer, 1);
+  q.copy(part, new Int32Array(1));
+  graph.endRecording();
+  const executable = graph.finalize();
+  await part.dispose();
+  expect(() => q.graph(executable)).toThrow(/was disposed/);
+  expect([...(await buffer.read())]).toEqual([0, 0]);
+});
+
+test("explain() takes a dynamic parameter's value, as a launch does", () => {
+  using _mock = new UrMock();
+  const add = sycl.kernel((i: number, data: sycl.Array1, k: number) => void (data[i] += k));
+  const sourceWith = (k: number | sycl.DynamicParameter<number>) =>
+    sycl.explain(add.with(new Int32Array(1), k)).source;
+  expect(sourceWith(new sycl.DynamicParameter(2))).toBe(sourceWith(2));
+});

@@ -63,6 +63,8 @@ export class Storage {
   /** What to call it in an error, once it may no longer be used. */
   retiredAs?: string;
   onRetire?: () => void;
+  /** A buffer that shares it was disposed, so planning a command again may throw. */
+  hasDisposedPart = false;
   /** How many writes to it have been submitted. */
   writes = 0;
   spread?: Spread = undefined;

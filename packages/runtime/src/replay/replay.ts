@@ -56,8 +56,9 @@ export class Replay {
     }
     if (this.parts.length === 0) return queue.submit({ work: NO_WORK, accesses: [] }, events);
     if (this.parts.length === 1) return this.submitParts(queue, events);
+    const mayBeRefused = this.storages.some(({ hasDisposedPart }) => hasDisposedPart);
     const plans = this.parts.map((part) =>
-      part instanceof KernelSequence ? part.planAgain(queue) : part.plan,
+      part instanceof KernelSequence || mayBeRefused ? part.planAgain(queue, []) : part.plan,
     );
     return withMemoryOf(plans, () => this.submitParts(queue, events));
   }
