@@ -32,6 +32,19 @@ function faultOf(event: sycl.Event) {
 }
 
 describeEachBackend((device) => {
+  test('a reduction that starts from the identity replaces a failed result', async () => {
+    const [q, ones] = [new sycl.Queue({ device }), new Int32Array(8).fill(1)];
+    await using total = new sycl.Buffer(Int32Array, 1);
+    const sum = (count: number, initializeToIdentity: boolean) =>
+      q.parallelFor(count, sycl.reduction(total, 'plus', { initializeToIdentity }), (i, each) => {
+        each.combine(ones[i]);
+      });
+    await expect(sum(9, true)).rejects.toThrow(sycl.KernelFault);
+    await expect(sum(8, false)).rejects.toThrow(sycl.KernelFault);
+    await sum(8, true);
+    expect([...(await total.read())]).toEqual([8]);
+  });
+
   const env = { TSYCL_DEVICE_SELECTOR: device.backend, WRAPPED_BACKEND: device.backend };
 
   test('a failed assert prints its line and aborts', async () => {

@@ -142,8 +142,11 @@ function aliasingOf(uses: readonly ArrayUse[]): Aliasing {
 
 /** Whether the launch writes every byte of the array, and reads none. */
 function fillsArray({ array, reads, storesOwnElement }: ArrayAccess, kernel: BoundKernel): boolean {
-  if (reads || !storesOwnElement) return false;
-  const { extents, strides } = arrayViewOf(kernel.values[array.slot!])!;
+  if (reads) return false;
+  const value = kernel.values[array.slot!];
+  for (const { variable } of kernel.request.reductions) if (variable === value) return true;
+  if (!storesOwnElement) return false;
+  const { extents, strides } = arrayViewOf(value)!;
   return extents.every(
     (extent, d) =>
       extent === kernel.range[d] && (d === 0 || strides[d - 1] === extent * strides[d]),
