@@ -28,6 +28,12 @@ export const reductions: Suite = (test) => {
     });
   }
 
+  test('bitAnd starts with every bit set in a clamped array too', async (q) => {
+    const [data, common] = [Uint8ClampedArray.of(0xf7, 0xbd), Uint8ClampedArray.of(0xfe)];
+    await q.parallelFor(2, sycl.reduction(common, 'bitAnd'), (i, all) => all.combine(data[i]));
+    same(common, [0xb4]);
+  });
+
   test("the variable's earlier value takes part, also over an empty range", async (q) => {
     await using sum = new sycl.Buffer(Int32Array.of(1000));
     const addUp = (count: number, initializeToIdentity: boolean): Promise<Int32Array> => {

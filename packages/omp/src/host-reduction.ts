@@ -40,7 +40,9 @@ export class HostReduction implements Reducer {
       this.combiner = combiner as Combine;
       if (identity !== undefined) this.total = this.asElement(identity as number);
     } else {
-      const neutral = IDENTITIES[combiner];
+      // Clamping would turn the -1 that has every bit set into 0.
+      const neutral =
+        combiner === 'bitAnd' && element.name === 'clamped' ? 255 : IDENTITIES[combiner];
       this.combiner = builtInCombiner(combiner, this.cell) as Combine;
       this.total = this.ownValue(Number.isFinite(neutral) ? neutral : this.extreme(neutral));
     }

@@ -49,6 +49,7 @@ describeBackend('reference', (device) => {
   test.each<[sycl.TypedArray, unknown[]]>([
     [Int32Array.of(2 ** 31 - 1, -(2 ** 30) - 7, 123456789), all],
     [Uint8Array.of(201, 77, 255), all],
+    [Uint8ClampedArray.of(201, 77, 255), all],
     [BigInt64Array.of(2n ** 62n + 1n, -3n, 7n), all],
     [Float64Array.of(0.5, -3, 8), [...arithmetic, (a: number, b: number) => Math.max(a, b) + 0]],
   ])('reductions on the host agree with a device for %p', async (values, combiners) => {

@@ -109,6 +109,8 @@ export class ReductionLowering {
       element.limits ??
       (element.name === 'i64' ? [-(2n ** 63n), 2n ** 63n - 1n] : [0n, 2n ** 64n - 1n]);
     if (!Number.isFinite(identity)) return constant(identity > 0 ? greatest : least);
+    // Clamping would turn the -1 that has every bit set into 0.
+    if (identity < 0 && element.name === 'clamped') return constant(greatest);
     const value = constant(isBig(element.type) ? BigInt(identity) : identity);
     return forStore(this.lowering, accumulator.storage!, scalar(value));
   }
