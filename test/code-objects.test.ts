@@ -230,6 +230,95 @@ describeBackend('reference', (device) => {
   });
 });
 
+// Saved source relies on how today's adapter completes and calls it, and on the fault record.
+for (const backend of ['reference', 'webgpu']) {
+  describeBackend(backend, (device) => {
+    test("the first release's ND-range kernel still runs and faults", async () => {
+      // (item, to, from, tile, by, shift) => {
+      //   tile[item.localId(1)] = from[item.globalLinearId()];
+      //   item.barrier();
+      //   to[item.globalLinearId() + shift] = tile[1 - item.localId(1)] + Number(by >> 32n);
+      // }
+      const q = new sycl.Queue({ device });
+      const path = join(__dirname, `bundles/version-1-${backend}.bundle`);
+      const swap = sycl.loadKernelBundle(q.context, path).getKernel('swap');
+      const bytes = new Uint8Array(14);
+      const [to, from] = [bytes.subarray(1, 5), new Int16Array(bytes.buffer, 6, 4)];
+      from.set([1, 2, 3, 4]);
+      const launch = (shift: number) =>
+        q.submit((h) => {
+          h.setArgs(to, from, h.localAccessor(Int32Array, 2), 10n << 32n, shift);
+          h.parallelFor(sycl.ndRange([2, 2], [1, 2]), swap);
+        });
+      await launch(0);
+      expect([...bytes.subarray(0, 6)]).toEqual([0, 12, 11, 14, 13, 0]);
+      await expect(launch(1)).rejects.toMatchObject({
+        array: 'to',
+        index: 4,
+        length: 4,
+        globalId: [1, 1],
+        localId: [0, 1],
+      });
+    });
+  });
+}
+
+describe('a bundle that one device saves and another loads', () => {
+  type Info = Partial<sycl.DeviceInfo>;
+  function saveOn(info: Info, kernel: { id: sycl.KernelId }) {
+    using _mock = new UrMock({ devices: [info] });
+    return executable(new sycl.Context(), kernel).toBytes();
+  }
+
+  test('needs the instruction sets of the first', () => {
+    const bytes = saveOn({ instructionSets: ['AVX', 'AVX2'] }, saxpy);
+    const loadOn = (instructionSets: string[]) => {
+      using _mock = new UrMock({ devices: [{ instructionSets }] });
+      return sycl.loadKernelBundle(new sycl.Context(), bytes).getKernelNames();
+    };
+    expect(loadOn(['AVX', 'AVX2', 'AVX512F'])).toEqual(['saxpy']);
+    expect(() => loadOn(['AVX'])).toThrow(refusal('kernel_not_supported', /use AVX2, which/));
+  });
+
+  test('is shared out among the cores of the second', async () => {
+    const bytes = saveOn({ imageFormat: 'c', maxComputeUnits: 1 }, transpose);
+    using mock = new UrMock({ devices: [{ imageFormat: 'c', maxComputeUnits: 100 }] });
+    const q = new sycl.Queue();
+    await using data = new sycl.Buffer(Int32Array, [1, 1]);
+    for (const kernel of [
+      sycl.loadKernelBundle(q.context, bytes).getKernel('transpose'),
+      transpose,
+    ]) {
+      await q.submit((h) => {
+        h.setArgs(data.access(h, 'write'), data.access(h, 'read'));
+        h.parallelFor([2 ** 15, 2 ** 15], kernel);
+      });
+    }
+    const sizes = mock.calls('enqueueKernelLaunch').map(({ globalSize }) => globalSize[0]);
+    expect(sizes).toEqual([6400, 6400]);
+  });
+
+  test('refuses a launch that its code would get wrong', () => {
+    const tile = { local: Int32Array, range: 1 };
+    const two = sycl.kernel(
+      (_: sycl.NdItem, a: sycl.Array1, b: sycl.Array1) => void (a[0] = b[0] = 1),
+      { name: 'two', args: [tile, tile], workGroupSize: [1, 1] },
+    );
+    const bytes = saveOn({ imageFormat: 'cuda' }, two);
+    using _mock = new UrMock({ devices: [{ imageFormat: 'cuda' }] });
+    const q = new sycl.Queue();
+    const kernel = sycl.loadKernelBundle(q.context, bytes).getKernel('two');
+    const launch = (size: number, second: number) => () =>
+      q.submit((h) => {
+        const locals = [0, 1].map(() => h.localAccessor(Int32Array, 1));
+        h.parallelFor(sycl.ndRange([size, size], [1, 1]), kernel.with(locals[0], locals[second]));
+      });
+    expect(launch(2 ** 15, 1)).not.toThrow();
+    expect(launch(2 ** 16, 1)).toThrow(refusal('nd_range', /too many work-groups/));
+    expect(launch(1, 0)).toThrow(refusal('kernel_argument', /one local accessor twice/));
+  });
+});
+
 describeBackend('opencl', (device) => {
   test("a driver's own program binary loads", async () => {
     const q = new sycl.Queue({ device });

@@ -62,6 +62,7 @@ const DEFAULT_DEVICE: Required<DeviceInfo> = {
   imageFormat: 'javascript',
   buildIdentity: 'mock',
   architecture: 'mock',
+  instructionSets: [],
 };
 
 export function createPlatforms(options: MockOptions, handles: HandleTable): MockPlatform[] {

@@ -24,15 +24,15 @@ const CODE_FLAGS = [
 const OUTPUT = `kernel${SYSTEM.libraryExtension}`;
 
 const INSTRUCTION_SET_MACROS =
-  /\b__(S?SSE|AVX|AMX|FMA|F16C|BMI|LZCNT|POPCNT|MOVBE|GFNI|ARM_FEATURE_)\w*/g;
+  /^#define __((?:S?SSE|AVX|APX|FMA|F16C|BMI|LZCNT|POPCNT|MOVBE|GFNI|XOP|TBM|ARM_FEATURE_)\w*?)_* /gm;
 
 /** The system's C compiler. */
 export class CCompiler {
   /** Changes with the compiler, its flags and the instructions this processor has. */
   readonly identity: string;
   readonly version: string;
-  /** Names the instruction sets that built code may use. */
-  readonly architecture: string;
+  /** Those that built code may use. */
+  readonly instructionSets: readonly string[];
   private readonly program: string;
   private readonly flags: string[];
 
@@ -45,9 +45,9 @@ export class CCompiler {
     // Without traps, gcc 12 turns (double)(int)x into trunc(x), which keeps a negative zero.
     if (/^#define __GNUC__ 12$/m.test(macros)) this.flags.push('-ftrapping-math');
     this.version = /__VERSION__ "(.*)"/.exec(macros)?.[1] ?? 'unknown';
-    const features = macros.match(INSTRUCTION_SET_MACROS)?.sort().join() ?? '';
-    const digest = createHash('sha256').update(features).digest('hex').slice(0, 8);
-    this.architecture = `${process.platform}-${process.arch}-${digest}`;
+    this.instructionSets = [...macros.matchAll(INSTRUCTION_SET_MACROS)]
+      .map(([, name]) => name)
+      .sort();
     this.identity = createHash('sha256').update(this.flags.join(' ')).update(macros).digest('hex');
   }
 

@@ -75,7 +75,8 @@ export class CpuAdapter extends SingleDeviceAdapter implements Adapter<CpuHandle
       localMemSize: 256 * 1024,
       memBaseAddrAlign: 512,
       hostUnifiedMemory: true,
-      architecture: this.compiler.architecture,
+      architecture: `${process.platform}-${process.arch}`,
+      instructionSets: this.compiler.instructionSets,
       imageFormat: 'c',
       buildIdentity: this.compiler.identity,
     };

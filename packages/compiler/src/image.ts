@@ -41,13 +41,18 @@ export interface Geometry {
 export type Layout =
   /** The global size is the range. */
   | { readonly kind: 'exact'; readonly localSize: Geometry['localSize'] }
-  /** One row of groups: enough of them for the range's items, but at most `maxGroups`. */
+  /**
+   * One row of groups: enough of them for the range's items, but at most `maxGroups`. The code for a
+   * plain range then takes several items a thread, and that for an ND-range cannot.
+   */
   | {
       readonly kind: 'linear';
       readonly localSize: Geometry['localSize'];
       readonly itemsPerGroup: number;
       readonly maxGroups: number;
-    };
+    }
+  /** Groups of one, which divide the range between them: at most `groupsPerUnit` a compute unit. */
+  | { readonly kind: 'shares'; readonly itemsPerGroup: number; readonly groupsPerUnit: number };
 
 /** Generated source, and how to launch it. */
 export interface Image {

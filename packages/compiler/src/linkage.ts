@@ -78,9 +78,7 @@ export function linkageOf(kernel: BoundKernel, image: Image): Linkage {
     segments: segmentsOf(kernel),
     shape,
     parameters: image.parameters.map(passing),
-    layout: finite(
-      image.layout ?? refuse('the device lays out its work-items anew for each range'),
-    ),
+    layout: image.layout ?? refuse('the device lays out its work-items anew for each range'),
     sites: locateSites(image.sites, kernel.values),
   };
 }
@@ -104,15 +102,21 @@ export function valueFrom(
   return arrayViewOf(value)![source.kind === 'extent' ? 'extents' : 'strides'][source.dimension];
 }
 
-export function geometryOf(layout: Layout, range: readonly number[]): Geometry {
-  const { localSize } = layout;
-  if (layout.kind === 'exact') return { globalSize: fastestFirst(range), localSize };
-  const groups = Math.min(Math.ceil(product(range) / layout.itemsPerGroup), layout.maxGroups);
-  return { globalSize: [groups * localSize[0], localSize[1], localSize[2]], localSize };
-}
-
-/** JSON has no infinity. */
-function finite(layout: Layout): Layout {
-  if (layout.kind === 'exact') return layout;
-  return { ...layout, maxGroups: Math.min(layout.maxGroups, Number.MAX_SAFE_INTEGER) };
+/** Undefined if the range has more work-groups than one launch can. */
+export function geometryOf(
+  { layout, shape }: Linkage,
+  range: readonly number[],
+  computeUnits: number,
+): Geometry | undefined {
+  if (layout.kind === 'exact')
+    return { globalSize: fastestFirst(range), localSize: layout.localSize };
+  const groups = Math.ceil(product(range) / layout.itemsPerGroup);
+  if (layout.kind === 'shares') {
+    const shares = Math.min(groups, computeUnits * layout.groupsPerUnit);
+    return { globalSize: [shares, 1, 1], localSize: [1, 1, 1] };
+  }
+  const { localSize, maxGroups } = layout;
+  if (shape.localRange && groups > maxGroups) return undefined;
+  const [x, y, z] = localSize;
+  return { globalSize: [Math.min(groups, maxGroups) * x, y, z], localSize };
 }

@@ -70,6 +70,8 @@ export interface DeviceInfo {
   readonly buildIdentity: string;
   /** Devices of one backend that agree in this run each other's binaries. By default, `name`. */
   readonly architecture?: string;
+  /** Optional instructions that its binaries may use. A device must have them all to run those. */
+  readonly instructionSets?: readonly string[];
 }
 
 /** How far the driver has come with a command. */

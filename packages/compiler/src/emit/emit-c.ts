@@ -107,7 +107,7 @@ class CEmitter extends CPrinter {
         const partialCount = Math.min(Math.ceil(product(range) / itemsPerGroup), maxGroups);
         return { ...sharesAsGeometry(partialCount), partialCount };
       },
-      layout: { kind: 'linear', localSize: [1, 1, 1], itemsPerGroup, maxGroups },
+      layout: { kind: 'shares', itemsPerGroup, groupsPerUnit: SHARES_PER_THREAD },
       finish: reduces ? { ...sharesAsGeometry(1), entry: `${entry}_finish` } : undefined,
     };
   }

@@ -56,7 +56,8 @@ export function savedProgram(
   source: string | undefined,
   kernels: SavedProgram['kernels'],
 ): SavedProgram {
-  const common = { backend: device.backend, architecture: device.architecture, kernels };
+  const { backend, architecture, info } = device;
+  const common = { backend, architecture, instructionSets: info.instructionSets, kernels };
   if (binary) return { ...common, form: 'binary', code: binary };
   if (source !== undefined) return { ...common, form: 'source', code: Buffer.from(source) };
   throw new SyclError('feature_not_supported', `${device.info.name} gives no binary to save.`);
@@ -71,16 +72,25 @@ export function loadModules(
   if (bytes.length === 0) throw new SyclError('invalid', `${origin} is empty.`);
   if (!looksSaved(bytes)) return loadPlainBinary(devices, bytes, origin);
   const programs = decodeBundle(bytes, origin);
-  const modules = devices.flatMap((device) =>
-    programs
-      .filter(
-        ({ backend, architecture }) =>
-          backend === device.backend && architecture === device.architecture,
-      )
-      .map((saved) => new Module(revive(device, saved), saved.kernels)),
-  );
+  const modules: Module[] = [];
+  const missing: string[] = [];
+  for (const device of devices) {
+    for (const saved of programs) {
+      if (saved.backend !== device.backend || saved.architecture !== device.architecture) continue;
+      const { instructionSets: has = [] } = device.info;
+      const lacks = saved.instructionSets?.filter((name) => !has.includes(name)) ?? [];
+      missing.push(...lacks);
+      if (lacks.length === 0) modules.push(new Module(revive(device, saved), saved.kernels));
+    }
+  }
   if (modules.length > 0) return modules;
   const list = (names: string[]): string => [...new Set(names)].join(', ');
+  if (missing.length > 0) {
+    throw new SyclError(
+      'kernel_not_supported',
+      `${origin} is for another architecture: it may use ${list(missing)}, which the device lacks.`,
+    );
+  }
   const has = list(programs.map(({ backend, architecture }) => `${backend} (${architecture})`));
   const needs = list(devices.map((device) => `${device.backend} (${device.architecture})`));
   const sameBackend = programs.some(({ backend }) => backend === devices[0].backend);

@@ -29,6 +29,7 @@ export interface SavedKernel {
 export interface SavedProgram {
   readonly backend: string;
   readonly architecture: string;
+  readonly instructionSets?: readonly string[];
   /** A device that has no binaries keeps generated source. */
   readonly form: 'binary' | 'source';
   /** Unset if the adapter could not list them. */

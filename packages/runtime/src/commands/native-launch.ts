@@ -66,7 +66,7 @@ export function planNativeLaunch(
   };
   const { linkage } = kernel.facts;
   const { args, faults, geometry } = linkage
-    ? loadedCall(kernel.name, linkage, request, useArray)
+    ? loadedCall(kernel, linkage, request, useArray)
     : foreignCall(kernel, request, useArray);
   for (const each of requirements) {
     if (unused.has(each)) accesses.push(accessOn(device, each, each.writes, false));
@@ -83,13 +83,13 @@ export function planNativeLaunch(
 }
 
 function loadedCall(
-  name: string,
+  { name, device }: NativeKernel,
   linkage: Linkage,
   request: NativeRequest,
   useArray: UseArray,
 ): Call {
   const { range, shape } = request;
-  const { signature, parameters, sites, layout } = linkage;
+  const { signature, parameters, sites } = linkage;
   if (!range.includes(0) && describeShape(shape) !== describeShape(linkage.shape)) {
     throw new SyclError(
       'nd_range',
@@ -97,6 +97,13 @@ function loadedCall(
     );
   }
   const values = fitSignature(name, signature, request.args);
+  const locals = values.filter((_, k) => signature[k].kind === 'local');
+  if (new Set(locals).size < locals.length) {
+    throw new SyclError(
+      'kernel_argument',
+      `${name} is given one local accessor twice, and a loaded kernel keeps its local arrays apart.`,
+    );
+  }
   const args = parameters.map((passing): LaunchArgument => {
     if (passing.kind === 'value') {
       const { type, from } = passing;
@@ -123,7 +130,15 @@ function loadedCall(
     read: (record) => readFault(record, (position) => sites[position], range.length),
   };
   const canFault = parameters.some(({ kind }) => kind === 'faultRecord');
-  return { args, faults: canFault ? faults : undefined, geometry: () => geometryOf(layout, range) };
+  const geometry = (): Geometry => {
+    const sizes = geometryOf(linkage, range, device.info.maxComputeUnits);
+    if (sizes) return sizes;
+    throw new SyclError(
+      'nd_range',
+      `The range [${range}] has too many work-groups for one launch of ${name}. Use several.`,
+    );
+  };
+  return { args, faults: canFault ? faults : undefined, geometry };
 }
 
 function describeShape({ dimensions, localRange }: Shape): string {

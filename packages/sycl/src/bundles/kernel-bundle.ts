@@ -166,9 +166,9 @@ export class KernelBundle<State extends BundleState = BundleState> {
   }
 
   #oneDeviceOfEachKind(): Device[] {
-    return [
-      ...new Map(this.devices.map((device) => [device.native.architecture, device])).values(),
-    ];
+    const kindOf = ({ native }: Device): string =>
+      `${native.architecture} ${native.info.instructionSets}`;
+    return [...new Map(this.devices.map((device) => [kindOf(device), device])).values()];
   }
 
   #ensureState(state: BundleState, action: string): void {
