@@ -106,6 +106,16 @@ describe('data races', () => {
     expect(await reportOf(inGroups(inOrder, swap(4)))).toContain('data race');
   });
 
+  test("a sub-group's shuffle orders no memory", async () => {
+    const out = new Int32Array(16);
+    const event = inGroups(inOrder, (item, tile) => {
+      tile[item.localId()] = 1;
+      const first = sycl.groupBroadcast(item.subGroup, item.localId());
+      out[item.globalId()] = tile[item.localId() ^ 1] + first;
+    });
+    expect(await reportOf(event)).toContain('data race');
+  });
+
   test('an element of a grid is named by its subscripts', async () => {
     const grid = new sycl.Buffer(Int32Array, [3, 5]);
     const event = inOrder.submit((h) => {

@@ -28,7 +28,8 @@ const PRELUDE = [
  * Takes a group from barrier to barrier. An item yields the site at which it waits, negated if it
  * waits only for its run of the order, and all that wait for each other must yield the same.
  */
-const RUN_IN_STEP = `function runInStep(items, order, origin) {
+const RUN_IN_STEP = `let ordersMemory;
+function runInStep(items, order, origin) {
   const stops = items.map(() => 0);
   const everyone = order.flat();
   const agree = (ids) => {
@@ -49,7 +50,7 @@ const RUN_IN_STEP = `function runInStep(items, order, origin) {
         }
         if (failed || !agree(run)) return;
         if (stops[run[0]] >= 0) break;
-        observer?.passBarrier('subGroup');
+        if (ordersMemory) observer?.passBarrier('subGroup');
       }
     }
     if (observer?.failed || !agree(everyone) || stops[0] === 0) return;

@@ -113,7 +113,9 @@ export class JavaScriptStatements {
         return out.line(`break block${statement.label.id};`);
       case 'barrier': {
         const site = signature.siteNumber({ reason: 'divergentBarrier', subject: '', span });
-        return out.line(`yield ${statement.scope === 'subGroup' ? -site : site};`);
+        if (statement.scope !== 'subGroup') return out.line(`yield ${site};`);
+        // A warp's shuffle passes registers, and orders no memory.
+        return out.line(`ordersMemory = ${!statement.ofShuffle}; yield ${-site};`);
       }
       case 'fault': {
         const { global, local } = this.kernel.ids;

@@ -183,8 +183,8 @@ export type Statement = { readonly span: Span } & (
   /** Repeats until a `break` leaves a block around it. */
   | { kind: 'loop'; body: Statement[] }
   | { kind: 'break'; label: Label }
-  /** Waits for the work-group, or only for the item's sub-group. */
-  | { kind: 'barrier'; scope?: GroupScope }
+  /** Waits for the work-group, or only for the item's sub-group. `ofShuffle` if the user wrote none. */
+  | { kind: 'barrier'; scope?: GroupScope; ofShuffle?: boolean }
   /** Gives the element's old value. It orders no other access. */
   | {
       kind: 'atomic';

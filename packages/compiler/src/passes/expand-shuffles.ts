@@ -32,7 +32,7 @@ export function expandShuffles(kernel: Kernel, keepInSubGroups: boolean): Kernel
     const loaded = { id: nextId++, name: target.name, type };
     return [
       { kind: 'store', span, array, index: item, value: convert(value, type) },
-      { kind: 'barrier', span, scope },
+      { kind: 'barrier', span, scope, ofShuffle: true },
       { kind: 'load', span, target: loaded, array, index: source },
       { kind: 'assign', span, target, value: convert(read(loaded), target.type as MachineType) },
     ];
@@ -50,7 +50,7 @@ export function expandShuffles(kernel: Kernel, keepInSubGroups: boolean): Kernel
       if (body[next]?.kind === 'shuffle' && (body[next] as Shuffle).scope === scope)
         return expanded;
       turn = 0;
-      return [...expanded, { kind: 'barrier', span, scope }];
+      return [...expanded, { kind: 'barrier', span, scope, ofShuffle: true }];
     });
   }
 
