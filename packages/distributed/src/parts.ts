@@ -1,5 +1,5 @@
-import { planCopy, Storage, type Region } from '@tsycl/runtime';
-import { intersect, type Span, type Spans } from './spans';
+import { NO_WORK, planCopy, State, Storage, type Command, type Region } from '@tsycl/runtime';
+import { intersect, subtract, union, type Span, type Spans } from './spans';
 import { AT_ONCE, type Team, type Worker } from './team';
 
 /** The widest element. A part starts at a multiple of it, so that any view of the bytes is aligned. */
@@ -36,12 +36,13 @@ export class Parts {
       part.storage!.memoryOn(queue.device);
       part.storage!.pin(queue.device);
       for (const old of replaced) {
-        const kept = intersect(valid, [old]);
-        const pieces = kept.map((each) => ({
-          source: within(old, each),
-          target: within(part, each),
-        }));
-        if (pieces.length > 0) this.team.submit(planCopy(pieces, queue), AT_ONCE);
+        for (const kept of failingApart([old], valid)) {
+          const pieces = kept.map((each) => ({
+            source: within(old, each),
+            target: within(part, each),
+          }));
+          this.team.submitMove(planCopy(pieces, queue), AT_ONCE);
+        }
       }
     }
     counters.allocatedBytes += end - start;
@@ -60,13 +61,22 @@ export class Parts {
     return this.parts.flatMap((part) => intersect(spans, [part]).map((each) => within(part, each)));
   }
 
-  /** The bytes whose last writer failed with an error that the user has had. */
-  lost(): Spans {
-    return this.parts.flatMap(({ start: base, storage }) =>
-      (storage?.contents.slice(0, storage.size) ?? [])
-        .filter(({ value }) => value.writer?.failure?.delivered)
-        .map(({ start, end }) => ({ start: base + start, end: base + end })),
-    );
+  failingApart(spans: Spans): Spans[] {
+    return failingApart(this.parts, spans);
+  }
+
+  /** Clears the failure of all bytes but those that `matter`. */
+  forgetFailures(matter: () => Spans): void {
+    const failed = runsOf(this.parts, this.parts).filter(({ writer }) => writer?.failure);
+    if (failed.length === 0) return;
+    const { device } = this.worker.queue!;
+    const accesses = this.regionsOf(subtract(union([failed]), matter())).map((region) => ({
+      ...region,
+      location: region.storage.locationFor(device),
+      needsContents: false,
+      writes: true,
+    }));
+    this.team.submit({ work: NO_WORK, accesses }, AT_ONCE);
   }
 
   async release(): Promise<void> {
@@ -89,6 +99,33 @@ export class Parts {
       this.freeing.add(freed);
     }
   }
+}
+
+/** Cuts the spans into sets that can only fail whole, so that copying each by itself spoils no good bytes. */
+export function failingApart(parts: readonly Part[], spans: Spans): Spans[] {
+  const sets = new Map<Command | undefined, Span[]>();
+  for (const { start, end, writer } of runsOf(parts, spans)) {
+    const doubtful = writer && (writer.state < State.Done || writer.failure) ? writer : undefined;
+    if (!sets.has(doubtful)) sets.set(doubtful, []);
+    sets.get(doubtful)!.push({ start, end });
+  }
+  return [...sets.values()].map((set) => union([set]));
+}
+
+/** The spans, cut wherever their last writer may change. */
+function runsOf(parts: readonly Part[], spans: Spans): (Span & { writer?: Command })[] {
+  return parts.flatMap((part) =>
+    intersect(spans, [part])
+      .flatMap(
+        ({ start, end }) =>
+          part.storage?.contents.slice(start - part.start, end - part.start) ?? [],
+      )
+      .map(({ start, end, value: { writer } }) => ({
+        start: part.start + start,
+        end: part.start + end,
+        writer,
+      })),
+  );
 }
 
 function within(part: Part, { start, end }: Span): Region {

@@ -144,7 +144,9 @@ export class Splitter implements Distributor {
     const all = this.team.submit({ work: NO_WORK, accesses: [] }, { events: commands });
     all.whenSettled(() => {
       for (const { failure } of commands) {
-        if (failure !== all.failure && failure?.error instanceof KernelFault) failure.deliver();
+        if (!failure || failure === all.failure) continue;
+        if (failure.error instanceof KernelFault || failure.error === all.failure!.error)
+          failure.deliver();
       }
     });
     return { work: NO_WORK, accesses: [], prerequisites: [all] };

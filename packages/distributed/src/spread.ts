@@ -1,7 +1,14 @@
-import type { Command, Plan, Region, Spread, Storage } from '@tsycl/runtime';
+import {
+  NO_WORK,
+  type Command,
+  type Plan,
+  type Region,
+  type Spread,
+  type Storage,
+} from '@tsycl/runtime';
 import { Directory } from './directory';
 import { planMove, planReceive, planSend } from './moves';
-import { Parts } from './parts';
+import { failingApart, Parts } from './parts';
 import {
   intersect,
   overlapCounter,
@@ -71,13 +78,31 @@ export class SpreadStorage implements Spread {
     for (const worker of team.own) {
       const { fromHome } = sources[worker.index];
       worker.counters.loadedBytes += sizeOf(fromHome);
-      if (worker.queue && fromHome.length > 0)
-        plans.push(planMove(this.atHome(fromHome), this.on(worker, fromHome)));
+      if (worker.queue) plans.push(...this.planMoves(fromHome, 'home', worker));
     }
     const wanted = sources.map(({ fromOwners }) => fromOwners);
     if (team.isDry) this.countExchange(wanted);
     else plans.push(...this.planExchange(wanted));
-    return this.submit(plans, after);
+    if (plans.length === 0 || (!after.previous && after.events.length === 0))
+      return this.submit(plans, AT_ONCE);
+    // Later commands use these copies too, so they must not fail of what this one waits for.
+    const follows = team.submit({ work: NO_WORK, accesses: [] }, after);
+    return this.submit(
+      plans.map((plan) => ({ ...plan, follows })),
+      AT_ONCE,
+    );
+  }
+
+  /**
+   * A chunk takes all from its window's first byte to its last. It must not fail of those among
+   * them that are stale, or that its command replaces. `needs` and `writes` have each worker's.
+   */
+  forgetFailures(needs: readonly Spans[], writes: readonly Spans[]): void {
+    for (const [{ index }, parts] of this.parts) {
+      parts.forgetFailures(() =>
+        subtract(this.directory.held[index], subtract(union(writes), needs[index])),
+      );
+    }
   }
 
   /** `writes` has each worker's. */
@@ -106,7 +131,7 @@ export class SpreadStorage implements Spread {
         continue;
       }
       const sources = this.on(owner, given);
-      plans.push(planMove(sources, this.atHome(given)));
+      plans.push(...this.planMoves(given, owner, 'home'));
       for (let rank = 0; rank < team.ranks; rank++) {
         if (rank !== owner.rank) plans.push(planSend(sources, network!.send(rank, label)));
       }
@@ -119,11 +144,6 @@ export class SpreadStorage implements Spread {
   }
 
   salvage(): void {
-    const { directory } = this;
-    const lost = [...this.parts].map(([{ index }, parts]) =>
-      intersect(parts.lost(), directory.owned[index]),
-    );
-    directory.writeHome(subtract(union(lost), directory.home));
     if (this.gather(this.all, AT_ONCE).length > 0) this.team.network?.announceWriteBack();
   }
 
@@ -152,12 +172,23 @@ export class SpreadStorage implements Spread {
         taker.counters.receivedBytes += sizeOf(given);
         const [sources, targets] = [owner, taker].map((each) => each.queue && this.on(each, given));
         const label = this.labelOf(given, `device ${taker.index}`);
-        if (sources && targets) plans.push(planMove(sources, targets));
+        if (sources && targets) plans.push(...this.planMoves(given, owner, taker));
         else if (sources) plans.push(planSend(sources, network!.send(taker.rank, label)));
         else plans.push(planReceive(targets!, network!.receive(owner.rank, label)));
       }
     }
     return plans;
+  }
+
+  private planMoves(spans: Spans, from: Worker | 'home', to: Worker | 'home'): Plan[] {
+    const { storage } = this;
+    const sets =
+      from === 'home'
+        ? failingApart([{ start: 0, end: storage.size, storage }], spans)
+        : this.parts.get(from)!.failingApart(spans);
+    const at = (place: Worker | 'home', set: Spans): Region[] =>
+      place === 'home' ? this.atHome(set) : this.on(place, set);
+    return sets.map((set) => planMove(at(from, set), at(to, set)));
   }
 
   /** The totals of `planExchange`, without its pairs. */
@@ -172,7 +203,7 @@ export class SpreadStorage implements Spread {
   private submit(plans: readonly Plan[], after: Predecessors): Command[] {
     this.submitting = true;
     try {
-      return plans.map((plan) => this.team.submit(plan, after));
+      return plans.map((plan) => this.team.submitMove(plan, after));
     } finally {
       this.submitting = false;
     }

@@ -73,6 +73,8 @@ export function submitStep(
         windowOf(use, k, share, spreads.get(use.region.storage)!);
       return planShare(share, new Map(uses.map((use) => [use.array, windowOn(use)])));
     });
+    for (const { storage, needs, writes } of effects)
+      spreads.get(storage)!.forgetFailures(needs, writes);
     commands.push(plans.map((plan) => team.submit(plan, after)));
     for (const { storage, writes } of effects) {
       const spread = spreads.get(storage)!;
