@@ -1,5 +1,7 @@
 import * as sycl from 'tsycl';
 import * as algorithms from 'tsycl/algorithms';
+import { describeBackend } from '../../../test/support/devices';
+import { Project } from '../../../test/support/project';
 import { describeEachQueue, expectSame, randomBits, smallNumbers } from './support';
 
 const { copyIf, exclusiveScan, histogram, inclusiveScan, matmul, reduce } = algorithms;
@@ -206,5 +208,22 @@ describeEachQueue((queue, device) => {
     await using c = new sycl.Buffer(Float64Array, [2, 1]);
     matmul(queue(), a, b, c);
     expect(await c.read()).toEqual(Float64Array.of(321, 54 + 100 * 2 ** 40));
+  });
+});
+
+describeBackend('opencl', () => {
+  test("multiplies matrices with PoCL's default settings, which the other tests change", () => {
+    using project = Project.linked();
+    const { stdout, status } = project.script(
+      `const [a, b, c] = [[1, 2], [3, 4], [0]].map((values) => Float32Array.from(values));
+      await require('tsycl/algorithms').matmul(new sycl.Queue(), a, b, c, { m: 1, n: 1, k: 2 });
+      console.log(c.join());`,
+      {
+        TSYCL_DEVICE_SELECTOR: 'opencl',
+        POCL_WORK_GROUP_METHOD: 'auto',
+        POCL_WORK_GROUP_SPECIALIZATION: '1',
+      },
+    );
+    expect({ stdout, status }).toEqual({ stdout: '11\n', status: 0 });
   });
 });

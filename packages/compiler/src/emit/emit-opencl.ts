@@ -94,7 +94,9 @@ class OpenClEmitter extends GpuPrinter {
 
   /** Sub-groups have one item, so only work-group barriers get here. */
   protected groupStatement(): void {
-    this.out.line(OPENCL.barrier);
+    // An item that is alone needs none, and PoCL aborts on some loops with barriers in such a group.
+    const alone = this.inMain && this.kernel.shape.localRange?.every((size) => size === 1);
+    if (!alone) this.out.line(OPENCL.barrier);
   }
 
   protected entryPoint(name: string, _threads: number, writeBody: () => void): void {
