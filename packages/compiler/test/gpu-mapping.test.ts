@@ -1,6 +1,6 @@
-import { KernelCompiler, type Geometry, type Target } from '@tsycl/compiler';
+import { KernelCompiler, type Target } from '@tsycl/compiler';
 
-function geometryOn(maxWorkItemSizes: Target['maxWorkItemSizes'], range: number[]): Geometry {
+function compiledOn(maxWorkItemSizes: Target['maxWorkItemSizes'], range: number[], fn = () => {}) {
   const compiler = new KernelCompiler({
     format: 'opencl',
     computeUnits: 4,
@@ -12,7 +12,7 @@ function geometryOn(maxWorkItemSizes: Target['maxWorkItemSizes'], range: number[
     maxWorkItemSizes,
   });
   const kernel = compiler.bind({
-    fn: () => {},
+    fn,
     args: [],
     reductions: [],
     shape: { dimensions: range.length },
@@ -21,16 +21,26 @@ function geometryOn(maxWorkItemSizes: Target['maxWorkItemSizes'], range: number[
     asserts: true,
     boundsChecks: true,
   });
-  return kernel.compile('none').geometry;
+  return kernel.compile('none');
 }
 
 test("a work-group keeps to the device's limit in each dimension", () => {
-  expect(geometryOn([1024, 1024, 64], [100, 30])).toMatchObject({
+  expect(compiledOn([1024, 1024, 64], [100, 30]).geometry).toMatchObject({
     localSize: [32, 8, 1],
     globalSize: [32, 104, 1],
   });
-  expect(geometryOn([1024, 3, 1], [100, 30])).toMatchObject({
+  expect(compiledOn([1024, 3, 1], [100, 30]).geometry).toMatchObject({
     localSize: [32, 2, 1],
     globalSize: [32, 100, 1],
   });
+});
+
+test('an array of one element does not get a long loop unrolled whole', () => {
+  const data = new Int32Array(512);
+  const { image } = compiledOn([1024, 1024, 64], [1], () => {
+    const cell = new Int16Array(1);
+    for (let k = 0; k < 512; k++) cell[0] += data[k];
+    data[0] = cell[0];
+  });
+  expect(image.source).toMatch(/#pragma unroll 16\s+for \(;;\) {\s+if .* < 512/);
 });

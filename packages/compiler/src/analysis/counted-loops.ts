@@ -41,8 +41,8 @@ export function loopsToUnroll(body: readonly Statement[]): Map<Statement, Unroll
     const step = loop.body.at(-1);
     if (step?.kind !== 'assign' || assignments.get(step.target) !== 2) return 1;
     const turns = countTurns(loop, step, starts.get(step.target)!);
-    const budget = usesRegisterArray(loop) ? BUDGETS.registers : BUDGETS.plain;
     if (turns === undefined) return 1;
+    const budget = usesRegisterArray(loop, turns) ? BUDGETS.registers : BUDGETS.plain;
     if (turns * size <= budget) {
       chosen.set(loop, { counter: step.target });
       return turns;
@@ -86,8 +86,13 @@ function countTurns(
   return undefined;
 }
 
-function usesRegisterArray({ body }: Loop): boolean {
-  return someStatement(body, (each) => 'array' in each && fitsRegisters(each.array));
+/** An array of one element is in a register anyway, and is not worth the build of a long loop. */
+function usesRegisterArray({ body }: Loop, turns: number): boolean {
+  const least = turns > MAX_REGISTER_ELEMENTS ? 2 : 1;
+  return someStatement(
+    body,
+    (each) => 'array' in each && fitsRegisters(each.array) && each.array.length! >= least,
+  );
 }
 
 export function fitsRegisters({ space, length }: ArrayVariable): boolean {
