@@ -61,10 +61,10 @@ export class SpreadStorage implements Spread {
     return this.parts.get(worker)!.regionOf(span);
   }
 
-  /** The commands of this process that a read of the span, or a write, would come after. */
   commandsBefore(span: Span, writes: boolean): Command[] {
     const spans = spansOf(span);
-    const inParts = [...this.parts.values()].flatMap((parts) => parts.regionsOf(spans));
+    const allocated = this.team.isDry ? [] : [...this.parts.values()];
+    const inParts = allocated.flatMap((parts) => parts.regionsOf(spans));
     return [...this.atHome(spans), ...inParts]
       .flatMap(({ storage, start, end }) => storage.contents.slice(start, end))
       .flatMap(({ value: { writer, readers } }) => [writer ?? [], writes ? readers : []].flat());

@@ -152,6 +152,18 @@ test('faults in several chunks are one error, after which the queue and the arra
   expect(a).toEqual(iota(6).map((i) => i + 1));
 });
 
+test('the disposal of a sub-buffer waits for the chunks on it', async () => {
+  const q = queueOf(2);
+  await using buffer = new sycl.Buffer(Float64Array, 8);
+  const part = buffer.subBuffer(0, 4);
+  const event = q.submit((h) => {
+    h.dependsOn(q.submit((h) => h.hostTask(() => setTimeout(5))));
+    h.parallelFor(4, (i) => void (part[i] = i));
+  });
+  await part.dispose();
+  expect(event.status).toBe('complete');
+});
+
 describe('a failure costs only what the command writes', () => {
   /** Fails elements 0 and 1. */
   const spoil = (q: sycl.Queue, buffer: sycl.Buffer<Float64Array>) =>
@@ -286,6 +298,14 @@ describe('a dry run', () => {
     for (const q of [dry, real]) program(q, 14, 6);
     expect(dry.counters()).toEqual(real.counters());
     await real.wait();
+  });
+
+  test('plans a kernel on a plain array and a buffer that is spread already', async () => {
+    const q = new sycl.DryRunQueue({ ranks: 2 });
+    const [buffer, plain] = [new sycl.Buffer(Float64Array, 8), iota(8)];
+    q.fill(buffer, 1);
+    await q.parallelFor(8, (i) => void (buffer[i] += plain[i]));
+    expect(column(q, 'loadedBytes')).toEqual([32, 32]);
   });
 
   test('plans two buffers of 8 TiB for 1,024 ranks', () => {

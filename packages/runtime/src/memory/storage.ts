@@ -51,6 +51,8 @@ export interface Spread {
   salvage(): void;
   /** The storage's own bytes are about to be the only valid ones. */
   outdate(region: Region): void;
+  /** The commands of this process that a read of the bytes, or a write, would come after. */
+  commandsBefore(bytes: { start: number; end: number }, writes: boolean): Command[];
   /** Resolves once the parts are freed. */
   release(): Promise<void>;
 }
@@ -117,6 +119,7 @@ export class Storage {
 
   /** The latest commands to touch the bytes. Every earlier one is done once they are. */
   commandsOn(start: number, end: number): Command[] {
+    if (this.spread) return this.spread.commandsBefore({ start, end }, true);
     return this.contents
       .slice(start, end)
       .flatMap(({ value: { writer, readers } }) => (writer ? [writer, ...readers] : readers));
