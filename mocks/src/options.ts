@@ -59,6 +59,7 @@ const DEFAULT_DEVICE: Required<DeviceInfo> = {
   localMemSize: 48 * 1024,
   memBaseAddrAlign: 1024,
   hostUnifiedMemory: false,
+  mishandlesSkippedBarriers: false,
   imageFormat: 'javascript',
   buildIdentity: 'mock',
   architecture: 'mock',

@@ -122,6 +122,8 @@ export class OpenClDevice {
       memBaseAddrAlign: properties.number('memBaseAddrAlign'),
       hostUnifiedMemory: false,
       imageFormat: 'opencl',
+      // After such a barrier, PoCL may send all items down the branch that the first one takes.
+      mishandlesSkippedBarriers: platform.info.name === 'Portable Computing Language',
       buildIdentity: [
         GENERATED_MARK.trim(),
         platform.info.version,

@@ -10,6 +10,8 @@ export interface Target {
   readonly hasF64: boolean;
   readonly hasAtomic64: boolean;
   readonly hasNativeSubGroups: boolean;
+  /** Its OpenCL C compiler gets code wrong around a barrier that a whole group may skip. */
+  readonly mishandlesSkippedBarriers?: boolean;
   /** Where the device fixes it. */
   readonly subGroupSize?: number;
   readonly maxWorkGroupSize: number;

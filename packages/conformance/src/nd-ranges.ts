@@ -65,6 +65,27 @@ export const ndRanges: Suite = (test) => {
     });
   }
 
+  test('items go their own ways after a barrier that a group may skip', async (q) => {
+    const input = Uint8Array.from(sequence(16, (i) => i + 1));
+    for (const skips of [false, true]) {
+      const out = new Int32Array(2 * 42);
+      await q.parallelFor(sycl.ndRange(42, 21), (item) => {
+        const i = item.globalId();
+        const value = input[i & 15];
+        if (skips) {
+          out[2 * i] = value;
+          return;
+        }
+        item.barrier();
+        if (item.localId() % 3 === 1) return;
+        out[2 * i + 1] = item.groupId() + 1;
+      });
+      const pairOf = (i: number): number[] =>
+        skips ? [input[i & 15], 0] : [0, i % 3 === 1 ? 0 : Math.floor(i / 21) + 1];
+      same(out, sequence(42, pairOf).flat());
+    }
+  });
+
   test('a barrier may be inside a helper, and values and arrays survive it', async (q) => {
     const sums = new Int32Array(3);
     const groupSum = (group: sycl.Group, scratch: sycl.Array1, value: number): number => {

@@ -66,6 +66,8 @@ export interface DeviceInfo {
   /** Kernels work on host memory in place, so `memBufferCreate` accepts `host`. */
   readonly hostUnifiedMemory: boolean;
   readonly imageFormat: ImageFormat;
+  /** Its OpenCL C compiler gets code wrong around a barrier that a whole group may skip. */
+  readonly mishandlesSkippedBarriers?: boolean;
   /** Everything besides the source that decides a built binary: compiler, flags, architecture. */
   readonly buildIdentity: string;
   /** Devices of one backend that agree in this run each other's binaries. By default, `name`. */

@@ -3,7 +3,7 @@
  * bytes, because a sub-buffer cannot start at just any address.
  */
 import type { Image, Parameter } from '../image';
-import { isFloat } from '../ir/build';
+import { isFloat, product } from '../ir/build';
 import type { AtomicOperator, Kernel, MachineType, Type } from '../ir/nodes';
 import { validate } from '../ir/validate';
 import { contains } from '../ir/walk';
@@ -47,7 +47,9 @@ const PRELUDES: readonly [RegExp, string][] = [
 ];
 
 export function emitOpenCl(kernel: Kernel, options: EmitOptions): Image {
-  const emitter = new OpenClEmitter(validate(convergeAtBarriers(kernel)), OPENCL, options.aliasing);
+  const alone = product(kernel.shape.localRange ?? []) === 1;
+  const converged = convergeAtBarriers(kernel, options.target.mishandlesSkippedBarriers && !alone);
+  const emitter = new OpenClEmitter(validate(converged), OPENCL, options.aliasing);
   return emitter.image(chooseMapping(kernel, options, { severalRows: true }));
 }
 

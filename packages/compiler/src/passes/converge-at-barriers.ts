@@ -8,12 +8,21 @@
 import { Uniformity } from '../analysis/uniformity';
 import { newLabel } from '../ir/build';
 import type { Kernel, Label, Statement } from '../ir/nodes';
-import { bodiesOf, breaksOutOf, contains, mapBodies, mapCode, someStatement } from '../ir/walk';
+import {
+  bodiesOf,
+  breaksOutOf,
+  contains,
+  escapesOf,
+  mapBodies,
+  mapCode,
+  someStatement,
+} from '../ir/walk';
 import { GroupTurns } from './group-turns';
 
-export function convergeAtBarriers(kernel: Kernel): Kernel {
+/** With `neverSkips`, a kernel in which a group may skip a barrier runs in turns as a whole. */
+export function convergeAtBarriers(kernel: Kernel, neverSkips = false): Kernel {
   const converger = new Converger(kernel);
-  const converged = mapCode(kernel, (code) => converger.routine(code));
+  const converged = mapCode(kernel, (code) => converger.routine(code, neverSkips));
   const { turns } = converger;
   if (!turns.used) return converged;
   return {
@@ -32,10 +41,16 @@ class Converger {
     this.turns = new GroupTurns(kernel, this.divergent);
   }
 
-  routine(body: Statement[]): Statement[] {
+  routine(body: Statement[], neverSkips: boolean): Statement[] {
     if (!contains(body, 'fault', 'barrier')) return body;
     const label = newLabel();
-    return [{ kind: 'block', span: body[0].span, label, body: this.converge(body, label, false) }];
+    const inTurns =
+      neverSkips &&
+      someStatement(body, (each) =>
+        each.kind === 'barrier' ? this.divergent.has(each) : maySkipBarrier(each),
+      );
+    const code = inTurns ? this.turns.run(body, label) : this.converge(body, label, false);
+    return [{ kind: 'block', span: body[0].span, label, body: code }];
   }
 
   /** The whole group enters `body`. `followed` says that a barrier may come after it. */
@@ -71,6 +86,16 @@ class Converger {
       this.divergent.has(each),
     );
   }
+}
+
+/** The end of a loop does not count. */
+function maySkipBarrier(statement: Statement): boolean {
+  if (statement.kind !== 'block')
+    return statement.kind === 'if' && contains([statement], 'barrier');
+  const { body, label } = statement;
+  const last = body.findLastIndex((each) => contains([each], 'barrier'));
+  if (last < 0) return false;
+  return escapesOf(body.slice(0, body[last].kind === 'loop' ? last : last + 1)).has(label);
 }
 
 function leaveAtFaults(body: readonly Statement[], label: Label): Statement[] {

@@ -125,6 +125,7 @@ export class Device {
       hasF64: this.has('fp64'),
       hasAtomic64: this.has('atomic64'),
       hasNativeSubGroups: this.has('nativeSubGroups'),
+      mishandlesSkippedBarriers: this.info.mishandlesSkippedBarriers,
       subGroupSize: this.info.subGroupSize,
       maxWorkGroupSize: this.info.maxWorkGroupSize,
       maxWorkItemSizes: this.info.maxWorkItemSizes,
