@@ -21,4 +21,30 @@ describeEachBackend(({ backend }) => {
     );
     expect(stdout).toMatch(/^false 0,3,2,1\n$|^memory_allocation .*\d{10}/);
   });
+
+  test('a fill of over 2 GiB reaches every part, and no further', () => {
+    using project = Project.linked();
+    const { stdout } = project.script(
+      `const n = 2 ** 29 + 4096;
+       try {
+         const q = new sycl.Queue({ profiling: true });
+         const data = sycl.mallocDevice(Int32Array, n, q);
+         await q.fill(data.subarray(n - 2), 1);
+         const event = q.fill(data.subarray(0, n - 1), 7);
+         await event;
+         const found = [];
+         for (const at of [0, 2 ** 28 - 1, 2 ** 29 - 1, n - 2]) {
+           const pair = new Int32Array(2);
+           await q.copy(data.subarray(at, at + 2), pair);
+           found.push(...pair);
+         }
+         const { start, end } = event.profile();
+         console.log(found.join(''), end > start);
+       } catch (error) {
+         console.log(error.code, error.message);
+       }`,
+      { TSYCL_DEVICE_SELECTOR: backend },
+    );
+    expect(stdout).toMatch(/^77777771 true\n$|^memory_allocation .*\d{10}/);
+  });
 });

@@ -20,10 +20,12 @@ import { OpenClKernel } from './kernel';
 import { OpenClMemory } from './memory';
 import type { OpenClPlatform } from './platform';
 import { OpenClProgram } from './program';
-import { OpenClQueue, type OpenClEvent } from './queue';
+import { OpenClQueue, type Issue, type OpenClEvent } from './queue';
 
 const NON_BLOCKING = 0;
 const MAP_READ = 1;
+/** NVIDIA's driver never returns from a fill of 2 GiB. */
+const MAX_FILL_BYTES = 2 ** 30;
 
 interface OpenClHandles extends Handles {
   platform: OpenClPlatform;
@@ -228,10 +230,13 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
 
   enqueueMemBufferFill(params: In<'enqueueMemBufferFill'>): OpenClEvent {
     const { queue, waitList, memory, offset, size, pattern } = params;
-    const operands = [memory.handle, pattern, pattern.length, offset, size];
-    return queue.enqueue(waitList, (...events) =>
-      this.driver.clEnqueueFillBuffer(queue.handle, ...operands, ...events),
-    );
+    const pieces = Array.from({ length: Math.ceil(size / MAX_FILL_BYTES) || 1 }, (_, k): Issue => {
+      const done = k * MAX_FILL_BYTES;
+      const bytes = [offset + done, Math.min(size - done, MAX_FILL_BYTES)];
+      const operands = [memory.handle, pattern, pattern.length, ...bytes];
+      return (...events) => this.driver.clEnqueueFillBuffer(queue.handle, ...operands, ...events);
+    });
+    return queue.enqueueInTurn(waitList, pieces);
   }
 
   enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<OpenClHandles> {

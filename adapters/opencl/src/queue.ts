@@ -25,10 +25,15 @@ interface Lane {
   last?: OpenClEvent;
 }
 
+/** Gets the three last arguments of a `clEnqueue…` function. */
+export type Issue = (...events: DriverArgument[]) => void;
+
 export class OpenClEvent implements PolledEvent {
   callback?: (error?: UrError) => void;
   /** Host memory that the driver uses until the command is complete, kept from the garbage collector. */
   hostBytes?: Uint8Array;
+  /** Where the command is several of the driver's: the event of the first. */
+  first?: OpenClEvent;
 
   constructor(
     readonly queue: OpenClQueue,
@@ -63,12 +68,14 @@ export class OpenClEvent implements PolledEvent {
       driver.clGetEventProfilingInfo(this.handle, ...args),
     );
     const time = (name: keyof typeof PROFILE): number => device.nanoseconds(properties.word(name));
+    if (this.first) return { ...this.first.profile(), end: time('end') };
     const start = time('start');
     return { submit: Math.min(time('queued'), start), start, end: time('end') };
   }
 
   release(): void {
     if (this.lane.last === this) this.lane.last = undefined;
+    this.first?.release();
     this.queue.driver.clReleaseEvent(this.handle);
   }
 }
@@ -116,11 +123,7 @@ export class OpenClQueue {
     return queue;
   }
 
-  /** `issue` gets the three last arguments of a `clEnqueue…` function. */
-  enqueue(
-    waitList: readonly OpenClEvent[],
-    issue: (...events: DriverArgument[]) => void,
-  ): OpenClEvent {
+  enqueue(waitList: readonly OpenClEvent[], issue: Issue): OpenClEvent {
     const lane = this.laneAfter(waitList);
     if (this.needsChaining && lane.last) waitList = [...waitList, lane.last];
     const handles = waitList.length > 0 ? wordsOf(waitList.map(({ handle }) => handle)) : null;
@@ -129,6 +132,25 @@ export class OpenClQueue {
     // Until it is flushed a command may never start, and neither polling nor another queue flushes it.
     this.driver.clFlush(this.handle);
     return (lane.last = event);
+  }
+
+  /** Several of the driver's commands as one, each after the one before. */
+  enqueueInTurn(waitList: readonly OpenClEvent[], issues: readonly Issue[]): OpenClEvent {
+    const events: OpenClEvent[] = [];
+    try {
+      for (const issue of issues) {
+        events.push(this.enqueue(events.length > 0 ? events.slice(-1) : waitList, issue));
+      }
+      const last = events.pop()!;
+      last.first = events.shift();
+      return last;
+    } catch (error) {
+      // The caller gets no event, and so may free the memory at once.
+      events.at(-1)?.wait();
+      throw error;
+    } finally {
+      for (const event of events) event.release();
+    }
   }
 
   release(): void {
