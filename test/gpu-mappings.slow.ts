@@ -1,4 +1,4 @@
-// Large ranges get several items a thread and wide accesses, which small ones never show.
+// A range's size decides the blocks, the items a thread and the wide accesses of its launch.
 import * as sycl from 'tsycl';
 import { expectSame, smallNumbers } from '../packages/algorithms/test/support';
 import { describeBackend } from './support/devices';
@@ -29,6 +29,29 @@ for (const backend of ['cuda', 'opencl']) {
         if (a[i] > 0) b[i] += 1;
       });
       await compare([bytes], N, (i, [a]) => (a[i] += i));
+    });
+
+    test.each([1, 33, 9001, 20_011, 40_009, 200_003])(
+      'runs each of %i items with a loop once, in blocks of any size',
+      async (n) => {
+        await compare([smallNumbers(Int32Array, n + 300)], n, (i, [a]) => {
+          for (let k = 0; k <= (i & 7); k++) a[i] += k + 1;
+        });
+      },
+    );
+
+    test.each([
+      [3, 5],
+      [150, 131],
+      [9, 4001],
+    ])('runs each of %i × %i items with a loop once', async (rows, columns) => {
+      const counts = new Int32Array(rows * columns + 300);
+      await using q = new sycl.Queue({ device });
+      await q.parallelFor([rows, columns], ([y, x]) => {
+        for (let k = 0; k <= (x & 3); k++) counts[y * columns + x]++;
+      });
+      const expected = counts.map((_, at) => (at < rows * columns ? ((at % columns) & 3) + 1 : 0));
+      expectSame(counts, expected);
     });
 
     test('leaves alone the elements that items skip', async () => {

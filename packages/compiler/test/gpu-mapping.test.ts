@@ -1,8 +1,13 @@
 import { KernelCompiler, type Target } from '@tsycl/compiler';
 
-function compiledOn(maxWorkItemSizes: Target['maxWorkItemSizes'], range: number[], fn = () => {}) {
+function compiledOn(
+  maxWorkItemSizes: Target['maxWorkItemSizes'],
+  range: number[],
+  fn = () => {},
+  format: Target['format'] = 'opencl',
+) {
   const compiler = new KernelCompiler({
-    format: 'opencl',
+    format,
     computeUnits: 4,
     localMemoryBytes: 32_768,
     hasF64: true,
@@ -43,4 +48,19 @@ test('an array of one element does not get a long loop unrolled whole', () => {
     data[0] = cell[0];
   });
   expect(image.source).toMatch(/#pragma unroll 16\s+for \(;;\) {\s+if .* < 512/);
+});
+
+test.each([
+  [100, 32],
+  [600, 64],
+  [1500, 128],
+  [100_000, 256],
+])('on cuda, %i long items are spread over four units in blocks of %i', (items, threads) => {
+  const data = new Int32Array(512);
+  const long = () => {
+    for (let k = 0; k < data[1]; k++) data[0] += k;
+  };
+  const blockOf = (fn?: () => void, format: Target['format'] = 'cuda') =>
+    compiledOn([1024, 1024, 64], [items], fn, format).geometry.localSize[0];
+  expect([blockOf(long), blockOf(), blockOf(long, 'opencl')]).toEqual([threads, 256, 256]);
 });

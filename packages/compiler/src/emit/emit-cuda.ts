@@ -68,7 +68,8 @@ const REPORT = [
 
 export function emitCuda(kernel: Kernel, options: EmitOptions): Image {
   const emitter = new CudaEmitter(validate(kernel), options);
-  return emitter.image(chooseMapping(kernel, options, { wideAccesses: true, severalRows: true }));
+  const abilities = { wideAccesses: true, severalRows: true, anyBlockSize: true };
+  return emitter.image(chooseMapping(kernel, options, abilities));
 }
 
 class CudaEmitter extends WideAccessPrinter {

@@ -9,6 +9,11 @@ import type { EmitOptions } from './signature';
 
 const BLOCK_THREADS = 256;
 
+/** A warp. */
+const MIN_BLOCK_THREADS = 32;
+/** With fewer blocks for each compute unit, the units' shares differ by much. */
+const MIN_BLOCKS_PER_UNIT = 2;
+
 const MAX_BLOCKS = [2 ** 31 - 1, 65_535, 65_535];
 const MAX_BLOCK_SHAPE = [128, 256, 64];
 
@@ -32,6 +37,8 @@ const MAX_ITEMS_PER_REDUCING_THREAD = 1024;
 
 export interface GpuMapping {
   readonly threads: number;
+  /** A launch may have blocks of fewer than `threads`. */
+  readonly shrinks?: boolean;
   /** Of the one block that finishes the reductions. */
   readonly finishThreads: number;
   /** The grid has one dimension, from which the kernel works out its ids. */
@@ -51,12 +58,14 @@ interface Abilities {
   readonly wideAccesses?: boolean;
   /** In a grid of several dimensions, a thread takes items of several rows. */
   readonly severalRows?: boolean;
+  /** One build serves blocks of any size. */
+  readonly anyBlockSize?: boolean;
 }
 
 export function chooseMapping(
   kernel: Kernel,
   { rangeBounds, target, aliasing }: EmitOptions,
-  { wideAccesses, severalRows }: Abilities = {},
+  { wideAccesses, severalRows, anyBlockSize }: Abilities = {},
 ): GpuMapping {
   const { localRange, dimensions } = kernel.shape;
   const reduces = kernel.reductions.length > 0;
@@ -82,14 +91,18 @@ export function chooseMapping(
   const coarsens =
     product(rangeBounds.map(({ lo }) => lo)) >= MIN_ITEMS_TO_COARSEN &&
     size <= MAX_STATEMENTS_TO_COARSEN;
+  // A short kernel over few items is over before more blocks could start.
+  const shrinks = anyBlockSize && !reduces && size > MAX_STATEMENTS_TO_COARSEN;
+  const threadsFor = (range: readonly number[]): number =>
+    shrinks ? threadsToOccupy(target, product(range), threads) : threads;
   if (dimensions > 1 && fitsGrid && !reduces) {
     const tall = rangeBounds.at(-2)!.lo >= MIN_ROWS_TO_COARSEN;
     const itemsPerThread = coarsens && tall && severalRows ? ITEMS_PER_THREAD : 1;
     const geometry: Image['geometry'] = (range) => {
       const rows = Math.ceil(range.at(-2)! / itemsPerThread);
-      return coverWithBlocks(range.with(-2, rows), threads, target);
+      return coverWithBlocks(range.with(-2, rows), threadsFor(range), target);
     };
-    return { ...base, linear: false, itemsPerThread, geometry };
+    return { ...base, linear: false, shrinks, itemsPerThread, geometry };
   }
   const streams = coarsens && wideAccesses && aliasing === 'none' ? streamsOf(kernel) : [];
   const width = WIDE_BYTES / Math.max(...streams.map(({ array }) => array.element.bytes));
@@ -98,13 +111,14 @@ export function chooseMapping(
   const least = many ? ITEMS_PER_REDUCING_THREAD : ITEMS_PER_THREAD;
   const itemsPerThread = coarsens ? Math.max(least, wide?.width ?? 1) : 1;
   const geometry: Image['geometry'] = (range) => {
-    const tiles = Math.ceil(product(range) / (threads * itemsPerThread));
+    const block = threadsFor(range);
+    const tiles = Math.ceil(product(range) / (block * itemsPerThread));
     const enough = Math.max(
       target.computeUnits * REDUCTION_BLOCKS_PER_UNIT,
       Math.ceil((tiles * itemsPerThread) / MAX_ITEMS_PER_REDUCING_THREAD),
     );
     const blocks = Math.min(tiles, reduces ? enough : Infinity, MAX_BLOCKS[0]);
-    return launch([blocks, 1, 1], [threads, 1, 1]);
+    return launch([blocks, 1, 1], [block, 1, 1]);
   };
   const layout: Layout = {
     kind: 'linear',
@@ -115,6 +129,7 @@ export function chooseMapping(
   return {
     ...base,
     linear: true,
+    shrinks,
     itemsPerThread,
     wide,
     geometry,
@@ -125,6 +140,12 @@ export function chooseMapping(
 /** In statements. A kernel with a loop counts as endless. */
 function sizeOf({ body }: Kernel): number {
   return contains(body, 'loop') ? Infinity : countStatements(body);
+}
+
+/** The largest block that leaves no compute unit idle, or with much less work than another. */
+function threadsToOccupy({ computeUnits }: Target, items: number, most: number): number {
+  const even = powerOfTwoUpTo(items / (computeUnits * MIN_BLOCKS_PER_UNIT));
+  return Math.min(Math.max(even, MIN_BLOCK_THREADS), most);
 }
 
 function coverWithBlocks(

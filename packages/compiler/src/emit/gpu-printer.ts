@@ -148,20 +148,21 @@ export abstract class GpuPrinter extends CPrinter {
 
   /** Blocks stride over the flattened range. Each thread has several items' loads in flight. */
   private strided(mapping: GpuMapping): void {
-    const { threads, itemsPerThread, narrow } = mapping;
+    const { threads, shrinks, itemsPerThread, narrow } = mapping;
     const { kernel, gpu, out } = this;
     const type = gpu.types[narrow ? 'i32' : 'i64'];
     const sizes = kernel.range.map((size) => this.name(size));
     const tile = threads * itemsPerThread;
+    const perBlock = shrinks ? `(${type})${gpu.blockSize(0)}` : tile;
     const item = (position: string): void => {
       this.defineCoordinates(kernel.ids.global, position, sizes);
       this.item();
     };
     out.line(
       `const ${type} total = (${type})${sizes.join(' * ')};`,
-      `${type} at = (${type})${gpu.blockId(0)} * ${tile} + ${gpu.threadId(0)};`,
+      `${type} at = (${type})${gpu.blockId(0)} * ${perBlock} + ${gpu.threadId(0)};`,
     );
-    const advance = `at += (${type})${gpu.blockCount(0)} * ${tile}`;
+    const advance = `at += (${type})${gpu.blockCount(0)} * ${perBlock}`;
     if (mapping.wide) this.wideTiles!(mapping, advance);
     out.line('#pragma unroll 1');
     out.braces(`for (; at < total - ${tile - threads}; ${advance})`, () => {
