@@ -22,19 +22,23 @@ describeEachBackend(({ backend }) => {
     expect(stdout).toMatch(/^false 0,3,2,1\n$|^memory_allocation .*\d{10}/);
   });
 
-  test('a fill of over 2 GiB reaches every part, and no further', () => {
+  test.each([
+    ['Int32Array', 2 ** 28],
+    ['Uint8Array', 2 ** 30],
+  ])('a fill of over 2 GiB of %s reaches every part, and no further', (type, inOneGiB) => {
     using project = Project.linked();
     const { stdout } = project.script(
-      `const n = 2 ** 29 + 4096;
+      `const n = ${2 * inOneGiB + 4096};
        try {
          const q = new sycl.Queue({ profiling: true });
-         const data = sycl.mallocDevice(Int32Array, n, q);
+         const data = sycl.mallocDevice(${type}, n, q);
+         await q.fill(data.subarray(0, 2), 2);
          await q.fill(data.subarray(n - 2), 1);
-         const event = q.fill(data.subarray(0, n - 1), 7);
+         const event = q.fill(data.subarray(1, n - 1), 7);
          await event;
          const found = [];
-         for (const at of [0, 2 ** 28 - 1, 2 ** 29 - 1, n - 2]) {
-           const pair = new Int32Array(2);
+         for (const at of [0, ${inOneGiB - 1}, ${2 * inOneGiB - 1}, n - 2]) {
+           const pair = new ${type}(2);
            await q.copy(data.subarray(at, at + 2), pair);
            found.push(...pair);
          }
@@ -45,6 +49,6 @@ describeEachBackend(({ backend }) => {
        }`,
       { TSYCL_DEVICE_SELECTOR: backend },
     );
-    expect(stdout).toMatch(/^77777771 true\n$|^memory_allocation .*\d{10}/);
+    expect(stdout).toMatch(/^27777771 true\n$|^memory_allocation .*\d{10}/);
   });
 });

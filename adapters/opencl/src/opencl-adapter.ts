@@ -16,16 +16,15 @@ import {
 import { OpenClContext } from './context';
 import type { OpenClDevice } from './device';
 import { wordsOf, type Driver } from './driver';
+import { enqueueFill } from './fill';
 import { OpenClKernel } from './kernel';
 import { OpenClMemory } from './memory';
 import type { OpenClPlatform } from './platform';
 import { OpenClProgram } from './program';
-import { OpenClQueue, type Issue, type OpenClEvent } from './queue';
+import { OpenClQueue, type OpenClEvent } from './queue';
 
 const NON_BLOCKING = 0;
 const MAP_READ = 1;
-/** NVIDIA's driver never returns from a fill of 2 GiB. */
-const MAX_FILL_BYTES = 2 ** 30;
 
 interface OpenClHandles extends Handles {
   platform: OpenClPlatform;
@@ -229,14 +228,7 @@ export class OpenClAdapter implements Adapter<OpenClHandles> {
   }
 
   enqueueMemBufferFill(params: In<'enqueueMemBufferFill'>): OpenClEvent {
-    const { queue, waitList, memory, offset, size, pattern } = params;
-    const pieces = Array.from({ length: Math.ceil(size / MAX_FILL_BYTES) || 1 }, (_, k): Issue => {
-      const done = k * MAX_FILL_BYTES;
-      const bytes = [offset + done, Math.min(size - done, MAX_FILL_BYTES)];
-      const operands = [memory.handle, pattern, pattern.length, ...bytes];
-      return (...events) => this.driver.clEnqueueFillBuffer(queue.handle, ...operands, ...events);
-    });
-    return queue.enqueueInTurn(waitList, pieces);
+    return enqueueFill(params);
   }
 
   enqueueMemBufferMap(params: In<'enqueueMemBufferMap'>): Mapping<OpenClHandles> {

@@ -1,0 +1,43 @@
+import type { OpenClMemory } from './memory';
+import type { Issue, OpenClEvent, OpenClQueue } from './queue';
+
+/**
+ * NVIDIA's driver counts a fill's elements in 32 bits: it hangs on 2^31 of them, and writes outside
+ * the buffer from there on. So a fill is cut at multiples of this, and a later piece goes through a
+ * sub-buffer that starts at its multiple.
+ */
+const PIECE_BYTES = 2 ** 30;
+
+interface Fill {
+  readonly queue: OpenClQueue;
+  readonly waitList: readonly OpenClEvent[];
+  readonly memory: OpenClMemory;
+  readonly offset: number;
+  readonly size: number;
+  readonly pattern: Uint8Array;
+}
+
+export function enqueueFill(fill: Fill): OpenClEvent {
+  const { queue, waitList, offset, size } = fill;
+  const pieces: Issue[] = [];
+  let origin = offset - (offset % PIECE_BYTES);
+  do pieces.push(pieceAt(origin, fill));
+  while ((origin += PIECE_BYTES) < offset + size);
+  return queue.enqueueInTurn(waitList, pieces);
+}
+
+function pieceAt(origin: number, { queue, memory, offset, size, pattern }: Fill): Issue {
+  const { driver } = queue;
+  const start = Math.max(offset - origin, 0);
+  const end = Math.min(offset + size - origin, PIECE_BYTES);
+  const operands = [pattern, pattern.length, start, end - start];
+  return (...events) => {
+    const buffer = origin > 0 ? memory.from(origin) : memory.handle;
+    try {
+      driver.clEnqueueFillBuffer(queue.handle, buffer, ...operands, ...events);
+    } finally {
+      // The driver keeps it until the command is complete.
+      if (origin > 0) driver.clReleaseMemObject(buffer);
+    }
+  };
+}
