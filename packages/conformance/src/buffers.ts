@@ -1,5 +1,4 @@
 import * as sycl from '@tsycl/sycl';
-import { subBuffers } from './sub-buffers';
 import { fails, same, sequence, type Suite } from './suite';
 
 export const buffers: Suite = (test) => {
@@ -139,6 +138,4 @@ export const buffers: Suite = (test) => {
     await q.singleTask(() => void good[0]++);
     same(await good.read(), [2]);
   });
-
-  subBuffers(test);
 };
