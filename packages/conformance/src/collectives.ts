@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import * as sycl from '@tsycl/sycl';
 import { fails, same, sequence, type Suite } from './suite';
 
@@ -13,6 +14,10 @@ const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
 /** The values of each item's group, given where the item stands in it and how large it is. */
 function peersOf(data: Iterable<number>, lanes: Int32Array, sizes: Int32Array): number[][] {
+  assert.ok(
+    lanes.every((lane, i) => lane >= 0 && lane < sizes[i]),
+    'an item lies outside its own group',
+  );
   return [...data].map((_, i, all) => all.slice(i - lanes[i], i - lanes[i] + sizes[i]));
 }
 
@@ -32,6 +37,7 @@ export const collectives: Suite = (test) => {
           totals[i] = sycl.groupReduce(team, BigInt(data[i]));
           upTo[i] = BigInt(sycl.groupScan(team, data[i], 'plus'));
         });
+        if (name === 'work-group') same(sizes, new Int32Array(n).fill(size));
         const peers = peersOf(data, lanes, sizes);
         same(
           totals,
@@ -137,6 +143,7 @@ export const collectives: Suite = (test) => {
       item.barrier();
       if (item.localId() === 0) width[0] = Math.min(subGroup.maxLocalRange(), 96);
     });
+    assert.ok(width[0] > 0, 'a sub-group has no items');
     same(
       totals,
       sequence(96, (i) => (i < width[0] ? width[0] : 0)),

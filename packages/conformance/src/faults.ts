@@ -7,13 +7,13 @@ export const faults: Suite = (test) => {
     const around = new Int32Array(12).fill(5);
     const inner = around.subarray(2, 10);
     const error = await fails(
-      () => q.parallelFor(8, (i) => void (inner[i === 6 ? 8 : i] = 5)),
+      () => q.parallelFor(8, (i) => void (inner[i === 6 ? 8 : i] = 7)),
       'kernel',
       /faults\.[jt]s:\d+: index 8 is out of bounds for inner of length 8, in work-item \[6\]/,
     );
     assert.ok(error instanceof sycl.KernelFault);
     same([error.array, error.index, error.length, ...error.globalId], ['inner', 8, 8, 6]);
-    same(around, new Int32Array(12).fill(5));
+    same([...around.subarray(0, 2), ...around.subarray(10)], [5, 5, 5, 5]);
   });
 
   test('a negative, fractional, huge or NaN index is a fault', async (q) => {

@@ -4,7 +4,7 @@ import * as sycl from '@tsycl/sycl';
 // Under jest each use of a global is slow, which shows over a million elements.
 const { is } = Object;
 
-/** Defines one test. It is skipped on a device that lacks one of `needs`. */
+/** Defines one test. On a device that lacks one of `needs` it is skipped, and must be refused. */
 export type Test = (title: string, run: (q: sycl.Queue) => unknown, needs?: sycl.Aspect[]) => void;
 export type Suite = (test: Test) => void;
 
