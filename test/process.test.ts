@@ -11,12 +11,12 @@ describeEachBackend(({ backend }) => {
       `const q = new sycl.Queue();
        const out = new Int32Array(1);
        const undisposed = new sycl.Buffer(Int32Array, 1);
-       q.singleTask(() => { for (let k = 0; k < 2e6; k++) undisposed[0] = (undisposed[0] * 31 + 1) % 1000; });
+       q.singleTask(() => { for (let k = 0; k < 2e6 + 2; k++) undisposed[0] = (undisposed[0] * 31 + 1) % 1000; });
        q.singleTask(() => { out[0] = undisposed[0] + 1; });
        process.on('exit', () => console.log(out[0]));`,
       env,
     );
-    expect(result).toMatchObject({ status: 0, stdout: '1\n' });
+    expect(result).toMatchObject({ status: 0, stdout: '33\n' });
   });
 
   test('after a build, Ctrl-C still ends the process', () => {

@@ -15,10 +15,12 @@ const SQUARES = `
 const squares = (scale: number) => [0, 1, 4, 9].map((square) => scale * square).join();
 const upTo = (count: number) => Array.from({ length: count }, (_, k) => k + 1);
 
-describeEachBackend(({ backend }) => {
+describeEachBackend(({ backend, info }) => {
   const env = { TSYCL_DEVICE_SELECTOR: backend, TSYCL_CACHE_DIR: 'mémoire cache' };
+  const keepsBinaries = info.imageFormat !== 'wgsl';
+  const andRebuild = keepsBinaries ? ', and a spoilt entry is rebuilt' : '';
 
-  test('eight processes share a cold cache, and a spoilt entry is rebuilt', async () => {
+  test(`eight processes share a cold cache${andRebuild}`, async () => {
     using project = Project.linked({ 'squares.js': SQUARES });
     const expectSquares = async (scale: number) => {
       const options = { cwd: project.path, env, args: [`${scale}`], timeoutMs: 120_000 };
@@ -27,8 +29,7 @@ describeEachBackend(({ backend }) => {
     };
     await Promise.all(upTo(8).map(expectSquares));
 
-    // These two have no binaries to keep.
-    if (backend === 'reference' || backend === 'webgpu') return;
+    if (!keepsBinaries) return;
     const folder = project.file(`${env.TSYCL_CACHE_DIR}/kernels`);
     const entries = fs.readdirSync(folder).map((name) => `${folder}/${name}`);
     expect(entries.length).toBeGreaterThan(0);

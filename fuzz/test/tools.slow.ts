@@ -87,7 +87,7 @@ describe.each(Object.keys(TOOLS))('after %s', (tool) => {
     if (device.backend !== 'reference') return;
 
     test('random kernels agree with plain JavaScript', async () => {
-      for (const program of [101, 102, 103, 104].map(generate)) {
+      for (const program of [101, 102, 103, 104].map((seed) => generate(seed))) {
         expect(await check(queue(), program, TOOLS[tool](kernelSource(program)))).toBeUndefined();
       }
     });

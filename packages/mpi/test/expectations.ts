@@ -67,7 +67,7 @@ export const FAILURES = {
   'caught-throw-in-using': /The input is missing/,
   combiner: /rank 1 of \d failed: Error: The values do not fit/,
   return: /Rank 1 has ended, while rank \d waits on it/,
-  kill: /^/,
+  kill: /Rank 1 kills itself/,
 };
 
 export function testFailure(
