@@ -9,7 +9,7 @@ function run(body: string, env: Record<string, string> = {}) {
   return project.script(body, { ...onStub, ...env });
 }
 
-(process.platform === 'linux' ? describe : describe.skip)('with a stub for the ICD loader', () => {
+(process.platform === 'linux' ? describe : describe.skip)('with a stub loader, on Linux', () => {
   const REASON = 'clGetDeviceIDs failed: CL_OUT_OF_HOST_MEMORY (OpenCL error -6)';
 
   test('a broken platform says why, and hides no other', () => {

@@ -17,7 +17,6 @@ describeEachQueue((queue, device) => {
   const isGpu = device.info.type === 'gpu' && !device.has('emulated') && device.has('fp64');
   /** Each type and size is a native build, so most are left to where those are cheap or rare. */
   const thorough = device.backend === 'reference' || isGpu;
-  const testThoroughly = thorough ? test : test.skip;
   // Around a tile of 4,096, and on a GPU with several tiles for each group.
   const SIZES = thorough ? [0, 1, 33, 4096, 4097, ...(isGpu ? [2 ** 24 + 4099] : [])] : [];
   // Where it is cheap, each group gets several tiles.
@@ -33,17 +32,6 @@ describeEachQueue((queue, device) => {
       input.map((value) => (sum = (sum + value) | 0)),
     );
     expect(output[n]).toBe(7);
-  });
-
-  testThoroughly('scans bytes of many tiles, after an initial value, with maximum', async () => {
-    const input = randomBits(Int8Array, 30_001).map((value, i) => Math.min(value, (i >> 8) - 90));
-    const output = new Int8Array(input.length);
-    await exclusiveScan(queue(), input, output, { combiner: 'maximum', initial: -80 });
-    let most = -80;
-    expectSame(
-      output,
-      input.map((_, i) => (i === 0 ? most : (most = Math.max(most, input[i - 1])))),
-    );
   });
 
   test.each(SIZES)('sorts %i floats as a typed array does, keeping their bits', async (n) => {
@@ -101,7 +89,20 @@ describeEachQueue((queue, device) => {
     expectSame(c, expected);
   });
 
-  testThoroughly('scans in place, in order, with a function that does not commute', async () => {
+  if (!thorough) return test.skip('other types and operators (too many native builds)', () => {});
+
+  test('scans bytes of many tiles, after an initial value, with maximum', async () => {
+    const input = randomBits(Int8Array, 30_001).map((value, i) => Math.min(value, (i >> 8) - 90));
+    const output = new Int8Array(input.length);
+    await exclusiveScan(queue(), input, output, { combiner: 'maximum', initial: -80 });
+    let most = -80;
+    expectSame(
+      output,
+      input.map((_, i) => (i === 0 ? most : (most = Math.max(most, input[i - 1])))),
+    );
+  });
+
+  test('scans in place, in order, with a function that does not commute', async () => {
     // Composes the maps x => scale * x + offset on 16 bits, which are packed in a word.
     const compose = (f: number, g: number): number =>
       ((Math.imul(f >>> 16, g >>> 16) << 16) | ((Math.imul(f, g >>> 16) + g) & 0xffff)) >>> 0;
@@ -114,14 +115,14 @@ describeEachQueue((queue, device) => {
     expectSame(data, expected);
   });
 
-  testThoroughly('scans in the type of the output, from a view at an odd offset', async () => {
+  test('scans in the type of the output, from a view at an odd offset', async () => {
     const bytes = randomBits(Uint8Array, 4200).subarray(3);
     const sums = new Uint32Array(bytes.length + 1).subarray(1);
     await exclusiveScan(queue(), bytes, sums);
     expectSame(sums, scanned(bytes, 0, (a, b) => a + b).slice(0, -1));
   });
 
-  testThoroughly('scans with the other operators', async () => {
+  test('scans with the other operators', async () => {
     const floats = smallNumbers(Float32Array, 100).fill(NaN, 90);
     const greatest = new Float32Array(100);
     await exclusiveScan(queue(), floats, greatest, { combiner: 'maximum' });
@@ -134,7 +135,7 @@ describeEachQueue((queue, device) => {
 
   const KEYS = [Int8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array];
   const WIDE_KEYS = [Float64Array, BigInt64Array, BigUint64Array];
-  testThoroughly.each([...KEYS, ...WIDE_KEYS])('sorts pairs stably by keys of %p', async (Type) => {
+  test.each([...KEYS, ...WIDE_KEYS])('sorts pairs stably by keys of %p', async (Type) => {
     const keys = randomBits<sycl.TypedArray>(Type, 700);
     keys.copyWithin(400, 0);
     if (keys instanceof Float64Array) {
@@ -154,7 +155,7 @@ describeEachQueue((queue, device) => {
     expect(values.filter(reordered)).toHaveLength(0);
   });
 
-  testThoroughly('counts in more bins than local memory holds', async () => {
+  test('counts in more bins than local memory holds', async () => {
     const input = randomBits(Int32Array, 999).map((value) => value >> 13);
     const [counts, expected] = [new Int32Array(100_000), new Int32Array(100_000)];
     for (const value of input) expected[value]++;
@@ -162,7 +163,7 @@ describeEachQueue((queue, device) => {
     expectSame(counts, expected);
   });
 
-  testThoroughly('chains on buffers and device memory, with no wait between', async () => {
+  test('chains on buffers and device memory, with no wait between', async () => {
     const q = queue();
     const data = smallNumbers(Float32Array, 4500);
     await using buffer = new sycl.Buffer(data, { writeBack: false });
@@ -177,8 +178,6 @@ describeEachQueue((queue, device) => {
     const expected = sums.reduce((sum, value, i) => sum + (i % 100 === 0 ? value : 0), 0);
     expect(await total.read()).toEqual(Float32Array.of(expected));
   });
-
-  if (!thorough || !device.has('fp64')) return;
 
   test('sums integers without wrapping, unless a type is asked for', async () => {
     const input = randomBits(Uint32Array, 5000);

@@ -64,14 +64,20 @@ describeEachBackend((device) => {
     expect(sycl.explain(kernel, { device }).source).not.toMatch(/#error|process\.exit|\?\?\/|%n/);
   });
 
-  // The reference device would take minutes to run it.
-  test('an id past 2^31 is exact', async () => {
+  describe('an id past 2^31', () => {
     const [range, last] = [2 ** 31 + 8, new Uint32Array(1)];
     const kernel = (i: number): unknown => i === range - 1 && (last[0] = i);
-    const { variables } = sycl.explain(kernel, { device, range });
-    expect(variables.find(({ name }) => name === 'i')?.type).toBe('u32');
-    if (device.has('emulated')) return;
-    await new sycl.Queue({ device }).parallelFor(range, kernel);
-    expect(last[0]).toBe(2_147_483_655);
+
+    test('is a u32', () => {
+      const { variables } = sycl.explain(kernel, { device, range });
+      expect(variables.find(({ name }) => name === 'i')?.type).toBe('u32');
+    });
+
+    if (device.has('emulated')) return test.skip('is exact (too slow to emulate)', () => {});
+
+    test('is exact', async () => {
+      await new sycl.Queue({ device }).parallelFor(range, kernel);
+      expect(last[0]).toBe(2_147_483_655);
+    });
   });
 });
