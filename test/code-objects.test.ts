@@ -5,6 +5,7 @@ import * as sycl from 'tsycl';
 import { runForked, UrMock } from 'tsycl/mock';
 import { describeBackend, describeEachBackend } from './support/devices';
 import { Project } from './support/project';
+import { refusal } from './support/refusal';
 
 const project = new Project();
 afterAll(() => project[Symbol.dispose]());
@@ -50,10 +51,6 @@ const put = sycl.kernel(
 
 function executable(context: sycl.Context, ...kernels: { id: sycl.KernelId }[]) {
   return sycl.getKernelBundle(context, 'executable', { kernelIds: kernels.map(({ id }) => id) });
-}
-
-function refusal(code: sycl.ErrorCode, message: RegExp) {
-  return expect.objectContaining({ code, message: expect.stringMatching(message) });
 }
 
 describeEachBackend((device) => {

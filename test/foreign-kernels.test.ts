@@ -1,6 +1,7 @@
 import * as sycl from 'tsycl';
 import { runForked } from 'tsycl/mock';
 import { describeBackend } from './support/devices';
+import { refusal } from './support/refusal';
 
 const SOURCES = {
   opencl: {
@@ -48,10 +49,6 @@ const SOURCES = {
     broken: '__global__ void broken() { undeclaredName = 1; }',
   },
 };
-
-function refusal(code: sycl.ErrorCode, message: RegExp) {
-  return expect.objectContaining({ code, message: expect.stringMatching(message) });
-}
 
 for (const language of ['opencl', 'cuda'] as const) {
   describeBackend(language, (device) => {

@@ -1,6 +1,7 @@
 import * as sycl from 'tsycl';
 import { UrMock } from 'tsycl/mock';
 import { describeBackend, describeEachBackend } from './support/devices';
+import { refusal } from './support/refusal';
 
 type Ints = sycl.Buffer<Int32Array>;
 type Add = (q: sycl.Queue, n: number, a: Ints, b: Ints, c: Ints) => void;
@@ -130,8 +131,7 @@ describeBackend('cpu', (cpu) => {
 
 describe("SYCL's rules", () => {
   const grid = new sycl.Buffer(Int32Array, [8, 8]);
-  const invalid = (message: RegExp) =>
-    expect.objectContaining({ code: 'invalid', message: expect.stringMatching(message) });
+  const invalid = (message: RegExp) => refusal('invalid', message);
 
   test.each([
     [() => grid.subBuffer([2, 0], [2, 2]), /not contiguous/],

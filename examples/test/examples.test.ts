@@ -1,6 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { PNG } from 'pngjs';
 import * as sycl from 'tsycl';
 import { describeEachBackend } from '../../test/support/devices';
@@ -53,17 +51,13 @@ describeEachBackend((device) => {
     });
 
   test('the path tracer draws a red sphere left of a blue one', async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'tsycl-example-'));
-    try {
-      const path = join(folder, 'spheres.png');
-      await pathTracer(new sycl.Queue({ device }), path, 18, 8);
-      const { data, width } = PNG.sync.read(readFileSync(path));
-      const redMinusBlue = (x: number): number =>
-        data[(9 * width + x) * 4] - data[(9 * width + x) * 4 + 2];
-      expect(redMinusBlue(6)).toBeGreaterThan(40);
-      expect(redMinusBlue(25)).toBeLessThan(-40);
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
+    using project = new Project();
+    const path = project.file('spheres.png');
+    await pathTracer(new sycl.Queue({ device }), path, 18, 8);
+    const { data, width } = PNG.sync.read(readFileSync(path));
+    const redMinusBlue = (x: number): number =>
+      data[(9 * width + x) * 4] - data[(9 * width + x) * 4 + 2];
+    expect(redMinusBlue(6)).toBeGreaterThan(40);
+    expect(redMinusBlue(25)).toBeLessThan(-40);
   });
 });

@@ -1,5 +1,6 @@
 import * as sycl from 'tsycl';
 import { describeBackend } from '../../../test/support/devices';
+import { refusal } from '../../../test/support/refusal';
 
 const SOURCE = `
   /* A comment /* in a comment */ @compute fn decoy() { */
@@ -19,10 +20,6 @@ const SOURCE = `
   }
   @compute @workgroup_size(1) fn measure() { lengths[0] = arrayLength(&lengths); }
   @compute @workgroup_size(1) fn fill() { fixed[63] = 1; }`;
-
-function refusal(code: sycl.ErrorCode, message: RegExp) {
-  return expect.objectContaining({ code, message: expect.stringMatching(message) });
-}
 
 describeBackend('webgpu', (device) => {
   const q = new sycl.Queue({ device });

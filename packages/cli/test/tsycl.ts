@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { ROOT, type Project } from '../../../test/support/project';
 
-export const BIN = join(ROOT, 'bin/tsycl.js');
+const BIN = join(ROOT, 'bin/tsycl.js');
 
 /** Runs the command in the project, on the reference device unless `env` or `args` say otherwise. */
 export function tsycl(project: Project, args: string[], env: Record<string, string> = {}) {

@@ -1,6 +1,7 @@
 import * as sycl from 'tsycl';
 import { UrMock } from 'tsycl/mock';
 import { describeEachBackend } from '../../../test/support/devices';
+import { refusal } from '../../../test/support/refusal';
 
 const answer = sycl.specializationConstant(7);
 
@@ -10,10 +11,6 @@ const scale = sycl.kernel((i: number, data: sycl.Array1, by: number) => void (da
   name: 'scale',
   args: [Int32Array, 'i32'],
 });
-
-function refusal(code: sycl.ErrorCode, message: RegExp) {
-  return expect.objectContaining({ code, message: expect.stringMatching(message) });
-}
 
 function only<State extends sycl.BundleState>(
   context: sycl.Context,
