@@ -33,7 +33,7 @@ export abstract class WideAccessPrinter extends GpuPrinter {
       if (parameter.kind !== 'array' || !arrays.has(parameter.array)) return [];
       const address = `__cvta_generic_to_global((void *)${name}) & ~${WIDE_BYTES - 1}ull`;
       const value = `(decltype(${name}))__cvta_global_to_generic(${address})`;
-      return { declared, test: this.isAligned(parameter.array, WIDE_BYTES), value };
+      return { declared, test: `!${this.excess(parameter.array, WIDE_BYTES)}`, value };
     });
     const all = (part: keyof (typeof parameters)[0]) => parameters.map((each) => each[part]);
     // NVRTC heeds masks but not __builtin_assume_aligned, and __restrict__ only on parameters.
@@ -45,7 +45,7 @@ export abstract class WideAccessPrinter extends GpuPrinter {
   }
 
   protected override wideTiles(
-    { threads, itemsPerThread, wide }: GpuMapping,
+    { threads, itemsPerThread, wide, oneTile }: GpuMapping,
     advance: string,
   ): void {
     const { out, kernel } = this;
@@ -61,31 +61,40 @@ export abstract class WideAccessPrinter extends GpuPrinter {
       out.line('#pragma unroll');
       out.braces(`for (int run = 0; run < ${runs}; run++)`, writeBody);
     };
-    const aligned = streams.map(({ array }) => this.isAligned(array, width * array.element.bytes));
-    const whole = `at - (int)threadIdx.x <= total - ${threads * itemsPerThread}`;
-    out.braces(`if (${aligned.join(' && ')})`, () => {
-      out.line('#pragma unroll 1');
-      out.braces(`for (; ${whole}; ${advance})`, () => {
-        for (const { array } of streams)
-          out.line(`${typeOf(array)} ${this.name(array)}_runs[${runs}];`);
-        forEachRun(() => {
-          for (const { array, loaded } of streams) {
-            if (loaded) out.line(`${this.name(array)}_runs[run] = ${inMemory(array)};`);
-          }
-        });
-        forEachRun(() => {
-          out.line('#pragma unroll');
-          out.braces(`for (int step = 0; step < ${width}; step++)`, () => {
-            this.define(kernel.ids.global[0], `${first} + step`);
-            this.held = streams;
-            this.item();
-            this.held = [];
-          });
-          for (const { array, stored } of streams) {
-            if (stored) out.line(`${inMemory(array)} = ${this.name(array)}_runs[run];`);
-          }
-        });
+    const takeTile = (): void => {
+      for (const { array } of streams)
+        out.line(`${typeOf(array)} ${this.name(array)}_runs[${runs}];`);
+      forEachRun(() => {
+        for (const { array, loaded } of streams) {
+          if (loaded) out.line(`${this.name(array)}_runs[run] = ${inMemory(array)};`);
+        }
       });
+      forEachRun(() => {
+        out.line('#pragma unroll');
+        out.braces(`for (int step = 0; step < ${width}; step++)`, () => {
+          this.define(kernel.ids.global[0], `${first} + step`);
+          this.held = streams;
+          this.item();
+          this.held = [];
+        });
+        for (const { array, stored } of streams) {
+          if (stored) out.line(`${inMemory(array)} = ${this.name(array)}_runs[run];`);
+        }
+      });
+    };
+    // Each branch before the loads delays them, so the tests are joined without one.
+    const excess = streams.map(({ array }) => this.excess(array, width * array.element.bytes));
+    const aligned = `!(${excess.join(' | ')})`;
+    const whole = `at - (int)threadIdx.x <= total - ${threads * itemsPerThread}`;
+    if (oneTile) {
+      return out.braces(`if (${aligned} & (${whole}))`, () => {
+        takeTile();
+        out.line('return;');
+      });
+    }
+    out.braces(`if (${aligned})`, () => {
+      out.line('#pragma unroll 1');
+      out.braces(`for (; ${whole}; ${advance})`, takeTile);
     });
   }
 
@@ -102,7 +111,8 @@ export abstract class WideAccessPrinter extends GpuPrinter {
     );
   }
 
-  private isAligned(array: ArrayVariable, bytes: number): string {
-    return `!((unsigned long long)${this.name(array)} & ${bytes - 1})`;
+  /** How far the array starts past a multiple of `bytes`. */
+  private excess(array: ArrayVariable, bytes: number): string {
+    return `((unsigned)(unsigned long long)${this.name(array)} & ${bytes - 1})`;
   }
 }

@@ -44,6 +44,8 @@ export interface GpuMapping {
   /** The grid has one dimension, from which the kernel works out its ids. */
   readonly linear: boolean;
   readonly itemsPerThread: number;
+  /** A linear grid has a block for each tile, so that no block strides on to a second. */
+  readonly oneTile?: boolean;
   /** Where their arrays are aligned, a thread takes runs of `width` neighbouring items. */
   readonly wide?: { readonly streams: readonly Stream[]; readonly width: number };
   /** Positions in the flattened range, and a stride past them, fit an i32. */
@@ -130,6 +132,7 @@ export function chooseMapping(
     ...base,
     linear: true,
     shrinks,
+    oneTile: narrow && !reduces,
     itemsPerThread,
     wide,
     geometry,
