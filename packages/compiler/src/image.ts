@@ -65,7 +65,7 @@ export interface Image {
   readonly sites: readonly FaultSite[];
   /** For a range with no zero in it. */
   geometry(range: readonly number[]): Geometry & { readonly partialCount: number };
-  /** What `geometry` computes, where a layout can say it. */
+  /** Serves in place of `geometry`, where a layout can. Its blocks do not shrink for few items. */
   readonly layout?: Layout;
   /** With reductions: a second kernel, with the same arguments, that merges the partial results. */
   readonly finish?: Geometry & { readonly entry: string };
