@@ -64,6 +64,8 @@ async function measure(device: sycl.Device): Promise<Row[]> {
 
   const onBuffer = await time(buffer, LAUNCHES, () => q.singleTask(count.with(buffer)));
   const onUsm = await time(usm, LAUNCHES, () => q.singleTask(count.with(usm)));
+  // Before any other stream is used, as in the peer: docs/performance.md says why that matters.
+  const replay = await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS });
   const outOfOrder = await time(usm, FEWER_LAUNCHES, () => unordered.singleTask(count.with(usm)), {
     queue: unordered,
   });
@@ -71,7 +73,6 @@ async function measure(device: sycl.Device): Promise<Row[]> {
     q.submit((h) => h.singleTask(count.with(buffer.access(h)))),
   );
   const closure = await time(buffer, FEWER_LAUNCHES, () => q.singleTask(() => void buffer[0]++));
-  const replay = await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS });
   const checked = await time(usm, FEWER_LAUNCHES, () => q.singleTask(countAt.with(usm, zero)));
   const checkedReplay = await time(usm, 3, () => q.graph(checkedGraph), { kernels: GRAPH_KERNELS });
   sycl.free(usm);
