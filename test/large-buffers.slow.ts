@@ -1,11 +1,15 @@
 import { describeEachBackend } from './support/devices';
 import { Project } from './support/project';
 
-describeEachBackend(({ backend }) => {
+describeEachBackend(({ backend, info }) => {
+  const fits = (info.maxMemAllocSize ?? Infinity) > 2 ** 31 + 2 ** 22;
+  const outcome = (works: string) => (fits ? works : 'is refused');
+  const REFUSAL = /^memory_allocation .*\d{10}/;
+
   test.each([
     ['Int32Array', 2 ** 29 + 1024],
     ['Uint8Array', 2 ** 31 + 1024],
-  ])('a buffer of %s over 2 GiB works to its last element, or is refused', (type, length) => {
+  ])(`a buffer of %s over 2 GiB ${outcome('works to its last element')}`, (type, length) => {
     using project = Project.linked();
     const { stdout } = project.script(
       `const n = ${length};
@@ -19,16 +23,18 @@ describeEachBackend(({ backend }) => {
        }`,
       { TSYCL_DEVICE_SELECTOR: backend },
     );
-    expect(stdout).toMatch(/^false 0,3,2,1\n$|^memory_allocation .*\d{10}/);
+    expect(stdout).toMatch(fits ? /^false 0,3,2,1\n$/ : REFUSAL);
   });
 
   test.each([
     ['Int32Array', 2 ** 28],
     ['Uint8Array', 2 ** 30],
-  ])('a fill of over 2 GiB of %s reaches every part, and no further', (type, inOneGiB) => {
-    using project = Project.linked();
-    const { stdout } = project.script(
-      `const n = ${2 * inOneGiB + 4096};
+  ])(
+    `a fill of over 2 GiB of %s ${outcome('reaches every part, and no further')}`,
+    (type, inOneGiB) => {
+      using project = Project.linked();
+      const { stdout } = project.script(
+        `const n = ${2 * inOneGiB + 4096};
        try {
          const q = new sycl.Queue({ profiling: true });
          const data = sycl.mallocDevice(${type}, n, q);
@@ -47,8 +53,9 @@ describeEachBackend(({ backend }) => {
        } catch (error) {
          console.log(error.code, error.message);
        }`,
-      { TSYCL_DEVICE_SELECTOR: backend },
-    );
-    expect(stdout).toMatch(/^27777771 true\n$|^memory_allocation .*\d{10}/);
-  });
+        { TSYCL_DEVICE_SELECTOR: backend },
+      );
+      expect(stdout).toMatch(fits ? /^27777771 true\n$/ : REFUSAL);
+    },
+  );
 });
