@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { runForked } from 'tsycl/mock';
 import { describeEachBackend } from './support/devices';
-import { Project } from './support/project';
+import { Project, ROOT } from './support/project';
 
 const SQUARES = `
   const sycl = require('tsycl');
@@ -63,20 +63,47 @@ describeEachBackend(({ backend, info }) => {
     expect(fs.existsSync(folder) ? fs.readdirSync(folder) : []).toEqual([]);
   });
 
-  test('four worker threads and the main one run kernels at once', () => {
+  test('four worker threads and the main one start the driver and run kernels at once', () => {
     using project = Project.linked({
       'squares.js': SQUARES,
+      'together.js': `const squares = require('./squares.js');
+        module.exports = ({ arrived, scale }) => {
+          Atomics.add(arrived, 0, 1);
+          while (Atomics.load(arrived, 0) < 5);
+          return squares(scale);
+        };`,
       'worker.js': `const { parentPort, workerData } = require('node:worker_threads');
-        require('./squares.js')(workerData).then((text) => parentPort.postMessage(text));`,
+        require('./together.js')(workerData).then((text) => parentPort.postMessage(text));`,
     });
     const result = project.script(
       `const { Worker } = require('node:worker_threads');
-       const inWorker = (workerData) =>
-         new Promise((resolve) => new Worker('./worker.js', { workerData }).on('message', resolve));
-       const all = [...[1, 2, 3, 4].map(inWorker), require('./squares.js')(5)];
+       const arrived = new Int32Array(new SharedArrayBuffer(4));
+       const inWorker = (scale) => new Promise((resolve) =>
+         new Worker('./worker.js', { workerData: { arrived, scale } }).on('message', resolve));
+       const all = [...[1, 2, 3, 4].map(inWorker), require('./together.js')({ arrived, scale: 5 })];
        console.log((await Promise.all(all)).join(' '));`,
       env,
     );
-    expect(result).toMatchObject({ status: 0, stdout: `${upTo(5).map(squares).join(' ')}\n` });
+    const stdout = `${upTo(5).map(squares).join(' ')}\n`;
+    expect(result).toMatchObject({ signal: null, status: 0, stdout });
   });
+});
+
+const onLinux = process.platform === 'linux' ? test : test.skip;
+
+onLinux('a worker that is terminated inside a driver does not keep others out (Linux)', () => {
+  const ur = `require(${JSON.stringify(`${ROOT}/packages/ur`)})`;
+  using project = Project.linked({
+    'worker.js': `${ur}.keepingSignalHandlers(() => {
+      require('node:worker_threads').parentPort.postMessage('inside');
+      for (;;);
+    });`,
+  });
+  const { stdout } = project.script(
+    `const worker = new (require('node:worker_threads').Worker)('./worker.js');
+     await require('node:events').once(worker, 'message');
+     await worker.terminate();
+     console.log(${ur}.keepingSignalHandlers(() => 'entered'));`,
+  );
+  expect(stdout).toBe('entered\n');
 });
