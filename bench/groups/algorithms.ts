@@ -7,7 +7,8 @@ import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds } from '../timing';
 
-const METHOD = { launches: 20, batches: 41 };
+/** Enough that the median batch comes after V8 has optimised the submission. */
+const METHOD = { launches: 100, batches: 41 };
 const ORDER = 4096;
 
 export const group: Group = {

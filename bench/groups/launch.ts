@@ -5,7 +5,9 @@ import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds } from '../timing';
 
-const BATCHES = 15;
+const BATCHES = 9;
+/** The two sides take turns, so that a slow spell of the machine does not fall on one of them. */
+const ROUNDS = 3;
 const LAUNCHES = 20_000;
 /** For the ways of launching that take longer. */
 const FEWER_LAUNCHES = 1000;
@@ -24,9 +26,6 @@ export const group: Group = { backends: ['cuda'], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
   using peer = await Peer.build('nvcc -O3 -arch=native', 'launch.cu');
-  const theirs = peer.run(LAUNCHES, REPLAYS, GRAPH_KERNELS, BATCHES);
-  assert.strictEqual(theirs.counted, (BATCHES + 1) * (LAUNCHES + REPLAYS * GRAPH_KERNELS));
-
   await using q = new sycl.Queue({ device, inOrder: true });
   await using unordered = new sycl.Queue({ device });
   await using buffer = new sycl.Buffer(Int32Array, 1);
@@ -62,10 +61,19 @@ async function measure(device: sycl.Device): Promise<Row[]> {
     return (seconds / kernels) * 1e6;
   }
 
-  const onBuffer = await time(buffer, LAUNCHES, () => q.singleTask(count.with(buffer)));
-  const onUsm = await time(usm, LAUNCHES, () => q.singleTask(count.with(usm)));
   // Before any other stream is used, as in the peer: docs/performance.md says why that matters.
-  const replay = await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS });
+  const rounds: Record<string, number>[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const theirs = peer.run(LAUNCHES, REPLAYS, GRAPH_KERNELS, BATCHES);
+    assert.strictEqual(theirs.counted, (BATCHES + 1) * (LAUNCHES + REPLAYS * GRAPH_KERNELS));
+    rounds.push({
+      ...theirs,
+      onBuffer: await time(buffer, LAUNCHES, () => q.singleTask(count.with(buffer))),
+      onUsm: await time(usm, LAUNCHES, () => q.singleTask(count.with(usm))),
+      inGraph: await time(usm, REPLAYS, () => q.graph(graph), { kernels: GRAPH_KERNELS }),
+    });
+  }
+  const best = (name: string): number => Math.min(...rounds.map((round) => round[name]));
   const outOfOrder = await time(usm, FEWER_LAUNCHES, () => unordered.singleTask(count.with(usm)), {
     queue: unordered,
   });
@@ -78,13 +86,13 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   sycl.free(usm);
 
   const unit = 'µs';
-  const empty = { name: 'empty CUDA C++ launch', value: theirs.empty * 1e6 };
-  const same = { name: 'the same kernel in CUDA C++', value: theirs.count * 1e6 };
+  const empty = { name: 'empty CUDA C++ launch', value: best('empty') * 1e6 };
+  const same = { name: 'the same kernel in CUDA C++', value: best('count') * 1e6 };
   const target = { ratio: 0.8 };
   return [
-    { name: 'named kernel, buffer', unit, tsycl: onBuffer, peer: empty, target },
-    { name: 'named kernel, USM', unit, tsycl: onUsm, peer: empty, target },
-    { name: 'named kernel, USM', unit, tsycl: onUsm, peer: same },
+    { name: 'named kernel, buffer', unit, tsycl: best('onBuffer'), peer: empty, target },
+    { name: 'named kernel, USM', unit, tsycl: best('onUsm'), peer: empty, target },
+    { name: 'named kernel, USM', unit, tsycl: best('onUsm'), peer: same },
     { name: 'named kernel, out of order', unit, tsycl: outOfOrder, peer: empty },
     { name: 'named kernel, accessor', unit, tsycl: withAccessor, peer: empty },
     { name: 'named kernel that can fault', unit, tsycl: checked, peer: empty },
@@ -92,8 +100,8 @@ async function measure(device: sycl.Device): Promise<Row[]> {
     {
       name: 'kernel in a graph of 1,000',
       unit,
-      tsycl: replay,
-      peer: { name: 'CUDA graph', value: (theirs.replay / GRAPH_KERNELS) * 1e6 },
+      tsycl: best('inGraph'),
+      peer: { name: 'CUDA graph', value: (best('replay') / GRAPH_KERNELS) * 1e6 },
       target: { ratio: 0.9 },
     },
     { name: 'the same, if it can fault', unit, tsycl: checkedReplay },
