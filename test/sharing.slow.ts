@@ -89,21 +89,45 @@ describeEachBackend(({ backend, info }) => {
   });
 });
 
-const onLinux = process.platform === 'linux' ? test : test.skip;
+const onLinux = process.platform === 'linux' ? describe : describe.skip;
 
-onLinux('a worker that is terminated inside a driver does not keep others out (Linux)', () => {
+onLinux('the lock around drivers, which only Linux has,', () => {
   const ur = `require(${JSON.stringify(`${ROOT}/packages/ur`)})`;
-  using project = Project.linked({
-    'worker.js': `${ur}.keepingSignalHandlers(() => {
-      require('node:worker_threads').parentPort.postMessage('inside');
-      for (;;);
-    });`,
+
+  test('lets a worker be terminated while it holds it and its own worker waits', () => {
+    using project = Project.linked({
+      'holder.js': `const { parentPort, Worker } = require('node:worker_threads');
+        ${ur}.keepingSignalHandlers(() => {
+          const started = new Int32Array(new SharedArrayBuffer(4));
+          new Worker('./waiter.js', { workerData: started });
+          while (!Atomics.load(started, 0));
+          Atomics.wait(started, 0, 1, 300);
+          parentPort.postMessage('inside');
+          for (;;);
+        });`,
+      'waiter.js': `const { keepingSignalHandlers } = ${ur};
+        Atomics.store(require('node:worker_threads').workerData, 0, 1);
+        keepingSignalHandlers(() => require('node:fs').writeSync(1, 'both inside '));`,
+    });
+    const { stdout } = project.script(
+      `const worker = new (require('node:worker_threads').Worker)('./holder.js');
+       await require('node:events').once(worker, 'message');
+       await worker.terminate();
+       console.log(${ur}.keepingSignalHandlers(() => 'entered'));`,
+    );
+    expect(stdout).toBe('entered\n');
   });
-  const { stdout } = project.script(
-    `const worker = new (require('node:worker_threads').Worker)('./worker.js');
-     await require('node:events').once(worker, 'message');
-     await worker.terminate();
-     console.log(${ur}.keepingSignalHandlers(() => 'entered'));`,
-  );
-  expect(stdout).toBe('entered\n');
+
+  test("is done without where Node's permission model denies its file", () => {
+    using project = new Project();
+    const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '' : 'experimental-';
+    const { stdout } = project.run(process.execPath, [
+      `--${flag}permission`,
+      '--allow-addons',
+      `--allow-fs-read=${ROOT}/*`,
+      '--print',
+      `${ur}.keepingSignalHandlers(() => 'entered')`,
+    ]);
+    expect(stdout).toBe('entered\n');
+  });
 });
