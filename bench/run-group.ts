@@ -45,4 +45,9 @@ function fail(error: unknown): undefined {
   process.exitCode = 1;
 }
 
-run(process.argv[2]).catch(fail);
+// A measurement that never settles would otherwise end the process with status 0.
+let finished = false;
+process.on('exit', () => finished || fail(new Error(`${process.argv[2]} did not finish.`)));
+run(process.argv[2])
+  .catch(fail)
+  .finally(() => (finished = true));

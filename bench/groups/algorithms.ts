@@ -7,7 +7,7 @@ import type { Group, Row } from '../group';
 import { Peer } from '../peer';
 import { medianSeconds } from '../timing';
 
-/** Enough that the median batch comes after V8 has optimised the submission. */
+/** Enough that V8 has optimised a short kernel's submission before the median batch. */
 const METHOD = { launches: 100, batches: 41 };
 const ORDER = 4096;
 
