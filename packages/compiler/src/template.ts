@@ -165,7 +165,8 @@ export class Template {
   private factOf(value: Scalar, position: number): Fact {
     const { exact, ranged } = this.needs[position];
     const kind = exact ? kindOfValue(value, Kind.Whole) : Kind.Real;
-    if (kind !== Kind.Whole || !Number.isSafeInteger(value)) return UNBOUNDED.get(kind)!;
+    const fitsInteger = Number.isSafeInteger(value) && !Object.is(value, -0);
+    if (kind !== Kind.Whole || !fitsInteger) return UNBOUNDED.get(kind)!;
     const whole = value as number;
     if (ranged && this.images.size < MAX_TAILORED_IMAGES) return whole;
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;

@@ -95,6 +95,22 @@ export const arithmetic: Suite = (test) => {
     ['fp64'],
   );
 
+  test('a negative zero keeps its sign, and leaves the integers around it exact', (q) => {
+    const minusZero = -0;
+    const arrays = { a: Int32Array.of(2 ** 30 + 1, -9), out: new Int32Array(8) };
+    return agrees(q, 2, { ...arrays, reals: new Float32Array(4) }, ({ a, out, reals }) => (i) => {
+      const none = 0;
+      let shift = -none;
+      if (a[i] < 0) shift = 3;
+      out[4 * i] = a[i] + -2 * none;
+      out[4 * i + 1] = a[i] + minusZero;
+      out[4 * i + 2] = a[i] - shift;
+      out[4 * i + 3] = a[i + minusZero] + a[-0] * -0;
+      reals[2 * i] = minusZero;
+      reals[2 * i + 1] = shift;
+    });
+  });
+
   test('division by an integer known not to be zero rounds as asked', (q) => {
     const [a, b] = pairs(INTEGERS).map((values) => Int32Array.from(values));
     return agrees(

@@ -25,7 +25,8 @@ export function between(lo: number, hi: number): Interval {
 }
 
 export function exactly(value: number): Interval {
-  if (Number.isNaN(value)) return UNKNOWN;
+  // No integer type holds either.
+  if (Number.isNaN(value) || Object.is(value, -0)) return UNKNOWN;
   const lowestBit = Math.abs(value & -value) || (Number.isFinite(value) ? MAX_ALIGNMENT : 1);
   return { ...between(value, value), alignment: Math.min(lowestBit, MAX_ALIGNMENT) };
 }

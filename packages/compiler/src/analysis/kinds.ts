@@ -102,11 +102,11 @@ export class Kinds {
   }
 }
 
-/** Infinity and NaN count as whole, so that `let least = Infinity` leaves integers exact. */
+/** Infinity, NaN and -0 count as whole, so that `let least = Infinity` leaves integers exact. */
 export function kindOfValue(value: number | boolean | bigint, ifWhole: Kind): Kind {
   if (typeof value === 'bigint') return value >= 2n ** 63n ? Kind.BigUnsigned : Kind.BigSigned;
   if (typeof value === 'boolean') return Kind.Literal;
-  return value % 1 || Object.is(value, -0) ? Kind.Real : ifWhole;
+  return value % 1 ? Kind.Real : ifWhole;
 }
 
 function kindOfElement({ name, limits }: Element): Kind {
