@@ -31,9 +31,16 @@ export interface Span extends Place {
 
 export type Argument = Span | ValueArgument['value'];
 
+export interface Launch {
+  readonly kernel: number;
+  readonly groups: Size3;
+  readonly localSize: Size3;
+  readonly args: readonly Argument[];
+}
+
 /** Work for the device, which does it in order. */
 export type Work =
-  | { op: 'launch'; kernel: number; groups: Size3; localSize: Size3; args: Argument[] }
+  | { op: 'launch'; launch: Launch }
   | { op: 'read'; source: Span }
   | { op: 'write'; target: Place; bytes: Uint8Array<ArrayBuffer> }
   | { op: 'copy'; source: Span; target: Place }

@@ -15,6 +15,7 @@ import {
   type Size3,
 } from '@tsycl/ur';
 import { WebGpuEvent, type Connection } from './connection';
+import { RecentLaunches } from './launches';
 import { nanoseconds, type Argument, type Command } from './protocol';
 import {
   ForeignModule,
@@ -30,7 +31,11 @@ interface WebGpuHandles extends Handles {
   queue: { readonly profiling: boolean };
   memory: { readonly id: number; readonly size: number };
   program: { readonly source: string; readonly foreign: boolean; module?: ForeignModule };
-  kernel: { readonly id: number; readonly definition: KernelDefinition };
+  kernel: {
+    readonly id: number;
+    readonly definition: KernelDefinition;
+    readonly recent: RecentLaunches;
+  };
   event: WebGpuEvent;
 }
 
@@ -121,7 +126,7 @@ export class WebGpuAdapter extends SingleDeviceAdapter implements Adapter<WebGpu
     const definition = program.module?.kernel(name) ?? generatedKernel(program.source, name);
     const id = this.connection.newId();
     this.connection.send({ op: 'define', kernel: id, definition });
-    return { id, definition };
+    return { id, definition, recent: new RecentLaunches() };
   }
 
   kernelGetInfo({ kernel: { definition } }: In<'kernelGetInfo'>): KernelInfo {
@@ -152,7 +157,13 @@ export class WebGpuAdapter extends SingleDeviceAdapter implements Adapter<WebGpu
       const { memory, offset, size = memory.size - offset } = argument;
       return { memory: memory.id, offset, size };
     });
-    return this.enqueue(params, { op: 'launch', kernel: kernel.id, groups, localSize, args });
+    const launch = kernel.recent.share({
+      kernel: kernel.id,
+      groups,
+      localSize: [...localSize],
+      args,
+    });
+    return this.enqueue(params, { op: 'launch', launch });
   }
 
   enqueueMemBufferRead(params: In<'enqueueMemBufferRead'>): WebGpuEvent {

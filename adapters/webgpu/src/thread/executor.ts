@@ -1,5 +1,5 @@
 import { UrError, UrResult } from '@tsycl/ur';
-import type { Command, Outcome, Place, Work } from '../protocol';
+import type { Command, Launch, Outcome, Place, Work } from '../protocol';
 import { ForeignLauncher } from './foreign';
 import { GeneratedLauncher } from './generated';
 import { failureOf, type Gpu } from './gpu';
@@ -17,6 +17,8 @@ export class Executor {
   private readonly transfers: Transfers;
   private readonly memory = new Map<number, Allocation>();
   private readonly kernels = new Map<number, GeneratedLauncher | ForeignLauncher>();
+  /** The launches of the message in hand. */
+  private readonly prepared = new Map<Launch, Prepared>();
 
   constructor(
     private readonly gpu: Gpu,
@@ -36,6 +38,7 @@ export class Executor {
         if (command.serial) this.report([{ ...outcome, failure: failureOf(error) }]);
       }
     }
+    this.prepared.clear();
     this.recorder.submit();
   }
 
@@ -93,12 +96,8 @@ export class Executor {
       encode,
     });
     switch (work.op) {
-      case 'launch': {
-        const args = work.args.map((each) =>
-          typeof each === 'object' ? this.region(each, each.size) : each,
-        );
-        return this.kernels.get(work.kernel)!.prepare(work.groups, work.localSize, args);
-      }
+      case 'launch':
+        return this.prepared.get(work.launch) ?? this.prepareLaunch(work.launch);
       case 'read': {
         const source = this.region(work.source, work.source.size);
         return transfer(() => recorder.read(source, (bytes) => (outcome.bytes = bytes)));
@@ -121,6 +120,17 @@ export class Executor {
         return transfer(() => transfers.fill(target, work.pattern));
       }
     }
+  }
+
+  private prepareLaunch(launch: Launch): Prepared {
+    const args = launch.args.map((each) =>
+      typeof each === 'object' ? this.region(each, each.size) : each,
+    );
+    const prepared = this.kernels
+      .get(launch.kernel)!
+      .prepare(launch.groups, launch.localSize, args);
+    this.prepared.set(launch, prepared);
+    return prepared;
   }
 
   private region({ memory, offset }: Place, size: number): Region {

@@ -39,6 +39,8 @@ export class GeneratedLauncher {
     const pipeline = this.pipelines.get(key) ?? this.build(key, slots, uses.values(), localSize);
     const dispatches = dispatchesFor(groups, recorder.gpu.facts.maxGroupsPerAxis);
     const encode = (): void => {
+      const ready = recorder.passLeftBy(encode);
+      if (ready) return void ready.dispatchWorkgroups(...dispatches[0].counts);
       if (!pipeline.sound) recorder.blame(pipeline.verdict);
       const bound: Allocation[] = [];
       const packed: Use[] = [];
@@ -64,6 +66,7 @@ export class GeneratedLauncher {
         pass.setBindGroup(0, bindGroup, [at]);
         if (counts[0] > 0) pass.dispatchWorkgroups(...counts);
       }
+      if (dispatches.length === 1 && packed.length === 0) recorder.leavePass(encode);
       for (const { allocation, access, packedAt } of packed) {
         if (access === 'read') continue;
         const { buffer, size } = allocation;

@@ -35,7 +35,7 @@ export class Pipeline {
   }
 }
 
-/** A launch that is ready to be recorded. */
+/** A launch that is ready to be recorded, once or several times. */
 export interface Prepared {
   /** The most that it takes from the recorder. */
   readonly uniformBytes: number;

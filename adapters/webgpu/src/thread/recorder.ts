@@ -21,6 +21,8 @@ interface Batch {
   /** What explains a failure better than the error of the submission does. */
   readonly causes: Promise<Failure | undefined>[];
   pass?: GPUComputePassEncoder;
+  /** The launch whose pipeline and bindings the pass still has. */
+  boundBy?: object;
   /** Nothing is encoded yet. */
   blank: boolean;
   uniformsUsed: number;
@@ -73,7 +75,18 @@ export class Recorder {
   }
 
   get pass(): GPUComputePassEncoder {
-    return (this.batch.pass ??= this.encoder.beginComputePass());
+    const { batch } = this;
+    batch.boundBy = undefined;
+    return (batch.pass ??= this.encoder.beginComputePass());
+  }
+
+  /** Notes that dispatching once more would repeat the launch, until the pass is next asked for. */
+  leavePass(launch: object): void {
+    this.batch.boundBy = launch;
+  }
+
+  passLeftBy(launch: object): GPUComputePassEncoder | undefined {
+    return this.open?.boundBy === launch ? this.open.pass : undefined;
   }
 
   /** For commands outside a pass. */
