@@ -15,20 +15,22 @@ const PROGRAM = `
 export const group: Group = {
   backends: ['cpu'],
   async measure() {
-    const [empty, ours] = [medianMilliseconds('', ''), medianMilliseconds(PROGRAM, '6\n')];
+    // The first run fills the cache.
+    milliseconds(PROGRAM, '6\n');
+    // The two take turns, so that a slow spell of the machine does not fall on one of them.
+    const beyond = Array.from(
+      { length: RUNS },
+      () => milliseconds(PROGRAM, '6\n') - milliseconds('', ''),
+    );
     const name = 'first result, beyond an empty Node process';
-    return [{ name, unit: 'ms', tsycl: ours - empty, target: { atMost: 200 } }];
+    return [{ name, unit: 'ms', tsycl: median(beyond), target: { atMost: 200 } }];
   },
 };
 
-/** The first run fills the cache. */
-function medianMilliseconds(program: string, expected: string): number {
+function milliseconds(program: string, expected: string): number {
   const env = { ...process.env, TSYCL_DEVICE_SELECTOR: 'cpu' };
   const options = { cwd: join(__dirname, '../..'), env, encoding: 'utf8' } as const;
-  const times = Array.from({ length: RUNS + 1 }, () => {
-    const start = performance.now();
-    assert.strictEqual(execFileSync(process.execPath, ['--eval', program], options), expected);
-    return performance.now() - start;
-  });
-  return median(times.slice(1));
+  const start = performance.now();
+  assert.strictEqual(execFileSync(process.execPath, ['--eval', program], options), expected);
+  return performance.now() - start;
 }
