@@ -49,6 +49,18 @@ const put = sycl.kernel(
   { name: 'put', args: [BigInt64Array, 'i32', 'i64'] },
 );
 
+function mixWithIntegers(i: number, ints: sycl.Array1, reals: sycl.Array1, z: number) {
+  const big = ints[0];
+  ints[1] = big + z;
+  ints[2] = ((z + i) * 16807) % 2147483647;
+  ints[3] = Math.floor((big + z) / 3);
+  ints[4] = big + z === big ? 1 : 2;
+  reals[0] = big + z - big;
+  reals[1] = (big + z) % 1024;
+  reals[2] = z > 16777216 ? 1 : 2;
+  reals[3] = z * 2;
+}
+
 function executable(context: sycl.Context, ...kernels: { id: sycl.KernelId }[]) {
   return sycl.getKernelBundle(context, 'executable', { kernelIds: kernels.map(({ id }) => id) });
 }
@@ -83,6 +95,26 @@ describeEachBackend((device) => {
     const expected = data.map((x) => 3 * x + 100);
     await q.parallelFor(data.length, loaded.getKernel('saxpy').with(data, data, 2));
     expect(data.every((x, i) => x === expected[i])).toBe(true);
+  });
+
+  test.each([
+    ['f64', [5, 0, -0, 2.5, 2 ** 24 + 1, -123456789, 2 ** 35 + 1]],
+    ['f32', [5, -2.5, 2 ** 24]],
+  ] as const)('integers stay exact beside an argument of type %s', async (type, values) => {
+    const mix = sycl.kernel(mixWithIntegers, {
+      name: 'mix',
+      args: [Int32Array, Float32Array, type],
+    });
+    const built = executable(q.context, mix);
+    for (const bundle of [built, sycl.loadKernelBundle(q.context, built.toBytes())]) {
+      for (const z of values) {
+        const arrays = () => [Int32Array.of(2 ** 30 + 1, 0, 0, 0, 0), new Float32Array(4)] as const;
+        const [actual, expected] = [arrays(), arrays()];
+        mixWithIntegers(0, ...expected, z);
+        await q.parallelFor(1, bundle.getKernel('mix').with(...actual, z));
+        expect(actual).toEqual(expected);
+      }
+    }
   });
 
   test('loaded kernels keep their dimensions and their work-groups', async () => {

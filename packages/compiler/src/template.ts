@@ -36,11 +36,12 @@ const MAGNITUDES: readonly Assumption[] = [
 ].map((interval) => ({ kind: Kind.Whole, interval }));
 
 const UNBOUNDED = new Map(
-  [Kind.Literal, Kind.Whole, Kind.Real, Kind.BigSigned, Kind.BigUnsigned].map((kind) => [
-    kind,
-    { kind, interval: UNKNOWN },
-  ]),
+  [Kind.Literal, Kind.Whole, Kind.Ratio, Kind.Real, Kind.BigSigned, Kind.BigUnsigned].map(
+    (kind) => [kind, { kind, interval: UNKNOWN }],
+  ),
 );
+/** As exact as a whole number wherever one would be, but never put in an integer type. */
+const PERHAPS_WHOLE = UNBOUNDED.get(Kind.Ratio)!;
 const ASSUMPTIONS = [...MAGNITUDES, ...UNBOUNDED.values()];
 
 /** After this many different programs, a kernel is compiled for magnitudes alone. */
@@ -125,8 +126,9 @@ export class Template {
       if (type === 'i64' || type === 'u64') {
         return UNBOUNDED.get(type === 'i64' ? Kind.BigSigned : Kind.BigUnsigned)!;
       }
-      const interval = this.needs[k].exact ? intervalOfType(type) : undefined;
-      return interval ? { kind: Kind.Whole, interval } : UNBOUNDED.get(Kind.Real)!;
+      if (!this.needs[k].exact) return UNBOUNDED.get(Kind.Real)!;
+      const interval = intervalOfType(type);
+      return interval ? { kind: Kind.Whole, interval } : PERHAPS_WHOLE;
     });
     const key = facts.map(({ kind, interval }) => `${kind} ${interval.lo} ${interval.hi}`).join();
     if (!this.builtAhead.has(key))
@@ -165,8 +167,8 @@ export class Template {
   private factOf(value: Scalar, position: number): Fact {
     const { exact, ranged } = this.needs[position];
     const kind = exact ? kindOfValue(value, Kind.Whole) : Kind.Real;
-    const fitsInteger = Number.isSafeInteger(value) && !Object.is(value, -0);
-    if (kind !== Kind.Whole || !fitsInteger) return UNBOUNDED.get(kind)!;
+    if (kind !== Kind.Whole || !Number.isSafeInteger(value)) return UNBOUNDED.get(kind)!;
+    if (Object.is(value, -0)) return PERHAPS_WHOLE;
     const whole = value as number;
     if (ranged && this.images.size < MAX_TAILORED_IMAGES) return whole;
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
@@ -183,8 +185,12 @@ export class Template {
       }),
     );
     const intervalOf = (input: Variable): Interval => assumptions.get(input)!.interval;
-    const kinds = new Kinds(kernel, (input) => assumptions.get(input)!.kind);
-    const demands = new Demands(kernel, kinds);
+    const kindOf = (input: Variable): Kind => assumptions.get(input)!.kind;
+    const kinds = new Kinds(kernel, kindOf);
+    const asIfWhole = facts.includes(PERHAPS_WHOLE)
+      ? new Kinds(kernel, (input) => (kindOf(input) === Kind.Ratio ? Kind.Whole : kindOf(input)))
+      : kinds;
+    const demands = new Demands(kernel, asIfWhole);
     const ranges = new Ranges(
       kernel,
       kinds,

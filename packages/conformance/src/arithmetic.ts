@@ -106,7 +106,7 @@ export const arithmetic: Suite = (test) => {
       out[4 * i + 1] = a[i] + minusZero;
       out[4 * i + 2] = a[i] - shift;
       out[4 * i + 3] = a[i + minusZero] + a[-0] * -0;
-      reals[2 * i] = minusZero;
+      if (minusZero > -5 && minusZero < 5) reals[2 * i] = 1 / (minusZero * 2);
       reals[2 * i + 1] = shift;
     });
   });

@@ -12,7 +12,7 @@ export enum Kind {
   Whole,
   /** From an id, a length, an integer array or a bit operation. */
   Integer,
-  /** A quotient or power of whole numbers. */
+  /** A quotient or power of whole numbers, or an input that may or may not be whole. */
   Ratio,
   /** Computed in the kernel's precision. */
   Real,
