@@ -1,6 +1,13 @@
 import * as sycl from 'tsycl';
-import { kernelSource, type Program } from './generator/program';
-import { GROUP_SIZE, makeInputs, type Inputs, type Precision } from './inputs';
+import { kernelSource, sourceWithArguments, type Program } from './generator/program';
+import {
+  CAPTURED_INTEGERS,
+  CAPTURED_REALS,
+  GROUP_SIZE,
+  makeInputs,
+  type Inputs,
+  type Precision,
+} from './inputs';
 import { load, runOracle } from './oracle';
 
 /**
@@ -21,8 +28,18 @@ export async function check(
   program: Program,
   source = kernelSource(program),
 ): Promise<Failure | undefined> {
-  const { precision, hasF64 } = program;
   const create = load<Kernel>(source);
+  const failure = await compare(program, (inputs) => submit(queue, program, create, inputs));
+  if (failure || program.form !== 'named') return failure;
+  const ahead = await compare(program, (inputs) => submitBuiltAhead(queue, program, inputs));
+  return ahead && { kind: `ahead ${ahead.kind}`, detail: `built ahead, ${ahead.detail}` };
+}
+
+async function compare(
+  program: Program,
+  run: (inputs: Inputs) => sycl.Event,
+): Promise<Failure | undefined> {
+  const { precision, hasF64 } = program;
   for (let launch = 0; launch < program.launches; launch++) {
     const [expected, actual] = [0, 1].map(() => makeInputs(program, launch));
     const { mustFault, metSubnormal } = runOracle(program, expected);
@@ -32,7 +49,7 @@ export async function check(
       detail: `launch ${launch}: ${detail}`,
     });
     try {
-      await submit(queue, program, create, { ...actual, f32: sycl.f32, f64: sycl.f64 });
+      await run({ ...actual, f32: sycl.f32, f64: sycl.f64 });
     } catch (error) {
       const { message } = error as Error;
       if (mustFault && error instanceof sycl.KernelFault && message.includes('edge')) continue;
@@ -59,6 +76,22 @@ function submit(
     if (form === 'grid') return h.parallelFor([inputs.n / GROUP_SIZE, GROUP_SIZE], create(inputs));
     const tile = h.localAccessor(Int32Array, GROUP_SIZE);
     h.parallelFor(sycl.ndRange(inputs.n, GROUP_SIZE), create({ ...inputs, tile }));
+  });
+}
+
+/** Code that is built ahead knows neither its sizes nor whether its arguments are whole. */
+function submitBuiltAhead(queue: sycl.Queue, program: Program, inputs: Inputs): sycl.Event {
+  // It keeps more of a fraction's digits than the oracle of an f32 kernel does.
+  const reals = program.precision === 'f64' ? CAPTURED_REALS : [];
+  const names = [...Object.keys(CAPTURED_INTEGERS), ...reals].filter((name) => name in inputs);
+  const create = load<(i: number, ...scalars: number[]) => void>(
+    sourceWithArguments(program, names),
+  );
+  const kernel = sycl.kernel(create(inputs), { args: names.map(() => 'f64') });
+  const bundle = sycl.getKernelBundle(queue.context, 'executable', { kernelIds: [kernel.id] });
+  return queue.submit((h) => {
+    h.useKernelBundle(bundle);
+    h.parallelFor(inputs.n, kernel.with(...names.map((name) => inputs[name] as number)));
   });
 }
 

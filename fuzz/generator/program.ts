@@ -66,6 +66,12 @@ export function kernelSource(program: Program): string {
   return moduleOf(program).replace(/«/g, '(').replace(/»/g, ')').replace(/[‹›]/g, '');
 }
 
+/** A named kernel's module, with these inputs as its arguments. Its helpers still capture them. */
+export function sourceWithArguments(program: Program, names: readonly string[]): string {
+  const head = `${KERNEL_HEAD}(i`;
+  return kernelSource(program).replace(head, [head, ...names].join(', '));
+}
+
 /** The same module, but rounding as f32 does, and yielding at a barrier to the rest of the group. */
 export function oracleSource(program: Program): string {
   const source =
