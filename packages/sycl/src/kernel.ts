@@ -14,7 +14,7 @@ export interface KernelOptions {
   precision?: Precision;
   /** With false, an index out of bounds corrupts memory in place of being a fault. */
   boundsChecks?: boolean;
-  /** Lets a GPU approximate f32 division, roots and `Math` functions. docs/kernels.md says how far. */
+  /** Lets a device approximate f32 division, roots and `Math` functions. See docs/kernels.md. */
   fastMath?: boolean;
   /** The types of its arguments. They are checked at each launch, and let a bundle build it ahead. */
   args?: readonly ArgumentDeclaration[];
