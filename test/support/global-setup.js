@@ -13,8 +13,6 @@ module.exports = () => {
   // One plain build for each kernel, in place of a vectorised one for each group size, takes half the time.
   process.env.POCL_WORK_GROUP_SPECIALIZATION ??= '0';
   process.env.POCL_WORK_GROUP_METHOD ??= 'loops';
-  // Lavapipe builds a third faster without LLVM's optimiser.
-  process.env.GALLIVM_PERF ??= 'nopt';
   process.env.MESA_SHADER_CACHE_DIR = join(directory, 'mesa');
   process.env.POCL_CACHE_DIR = join(directory, 'pocl');
   process.on('exit', () => rmSync(directory, { recursive: true, force: true }));

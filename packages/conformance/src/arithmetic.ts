@@ -111,6 +111,19 @@ export const arithmetic: Suite = (test) => {
     });
   });
 
+  test('a sign, or a clamp to ±1, that all work-items share can equal -1', (q) => {
+    const arrays = { a: Int32Array.of(-8, 0, 8), out: new Int32Array(12) };
+    return agrees(q, 2, arrays, ({ a, out }) => (i) => {
+      const least = -1;
+      out[6 * i] = Math.sign(a[0]) === -1 ? 7 : 2;
+      out[6 * i + 1] = Math.sign(a[0] | 3) !== -1 ? 7 : 2;
+      out[6 * i + 2] = Math.min(Math.max(a[0], -1), 1) === -1 ? 7 : 2;
+      out[6 * i + 3] = Math.max(least, Math.min(a[0], 1)) === least ? 7 : 2;
+      out[6 * i + 4] = Math.sign(a[1]);
+      out[6 * i + 5] = Math.sign(a[2]);
+    });
+  });
+
   test('division by an integer known not to be zero rounds as asked', (q) => {
     const [a, b] = pairs(INTEGERS).map((values) => Int32Array.from(values));
     return agrees(

@@ -2,6 +2,8 @@
 export const INTEGERS = `
 fn floorDiv_i32(a: i32, b: i32) -> i32 { return a / b - i32(a % b != 0 && (a < 0) != (b < 0)); }
 fn floorDiv_u32(a: u32, b: u32) -> u32 { return a / b; }
+fn minusOne() -> i32 { return i32(launch.zero) - 1; }
+fn sign_i32(a: i32) -> i32 { return max(min(a, 1), minusOne()); }
 fn sign_u32(a: u32) -> u32 { return min(a, 1u); }
 
 fn i64_of_i32(a: i32) -> vec2u { return vec2u(u32(a), u32(a >> 31)); }

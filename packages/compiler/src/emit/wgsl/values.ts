@@ -12,7 +12,6 @@ const BUILT_INS: Partial<Record<Operator, string>> = {
   abs: 'abs',
   min: 'min',
   max: 'max',
-  sign: 'sign',
   floor: 'floor',
   ceil: 'ceil',
   trunc: 'trunc',
@@ -49,6 +48,8 @@ export function literal(value: Constant['value'], type: Type): string {
   return `vec2u(${[...new Uint32Array(bits.buffer)].map(hex).join(', ')} /* ${value} */)`;
 }
 
+const MINUS_ONE = literal(-1, 'i32');
+
 export function converted(text: string, source: Type, target: Type): string {
   const [from, to] = [familyOf(source), familyOf(target)];
   if (from === to) return text;
@@ -71,6 +72,9 @@ export function applied(operator: Operator, type: Type, ...operands: string[]): 
   if (operator === 'eq' && type === 'f32' && a === b) return `(!${call('isNaN_f32', a)})`;
   if (isWide(type) && isComparison(operator) && operator[0] === 'g')
     return applied(operator === 'gt' ? 'lt' : 'le', type, b, a);
+  // lavapipe never finds a uniform value equal to -1 once it has seen it clamped to ±1, as by `sign`.
+  if (operator === 'max' && type === 'i32')
+    return call('max', ...operands.map((each) => (each === MINUS_ONE ? 'minusOne()' : each)));
   const name = [family, ...(family === 'i64' ? ['u64'] : [])]
     .map((each) => `${operator}_${each}`)
     .find(inLibrary);
