@@ -98,7 +98,7 @@ export const arithmetic: Suite = (test) => {
   test('a negative zero keeps its sign, and leaves the integers around it exact', (q) => {
     const minusZero = -0;
     const arrays = { a: Int32Array.of(2 ** 30 + 1, -9), out: new Int32Array(8) };
-    return agrees(q, 2, { ...arrays, reals: new Float32Array(4) }, ({ a, out, reals }) => (i) => {
+    return agrees(q, 2, { ...arrays, reals: new Float32Array(6) }, ({ a, out, reals }) => (i) => {
       const none = 0;
       let shift = -none;
       if (a[i] < 0) shift = 3;
@@ -106,8 +106,9 @@ export const arithmetic: Suite = (test) => {
       out[4 * i + 1] = a[i] + minusZero;
       out[4 * i + 2] = a[i] - shift;
       out[4 * i + 3] = a[i + minusZero] + a[-0] * -0;
-      if (minusZero > -5 && minusZero < 5) reals[2 * i] = 1 / (minusZero * 2);
-      reals[2 * i + 1] = shift;
+      reals[3 * i] = minusZero;
+      reals[3 * i + 1] = shift;
+      if (minusZero > -5 && minusZero < 5) reals[3 * i + 2] = 1 / (minusZero * 2);
     });
   });
 
