@@ -1,48 +1,100 @@
 // Against hand-written WGSL, TypeGPU and gpu.js, all on Dawn.
-import assert from 'node:assert';
 import { chmodSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import * as sycl from 'tsycl';
+import { checkSamples, elementOfProduct, randomReal, randomReals } from '../data';
 import type { Group, Row } from '../group';
 import { Peer } from '../peer';
-import { medianSeconds, type Method } from '../timing';
+import { medianSeconds } from '../timing';
 
 /** The last two are measured only where they are installed. */
 const PEERS = { 'hand-written WGSL': 'wgsl.mjs', TypeGPU: 'typegpu.mjs', 'gpu.js': 'gpu-js.mjs' };
+const BATCHES = 5;
 const SMALL_LAUNCHES = 2000;
 const tile = 16;
 
-/** Seconds for each kind of work, and under `…Result` the last number that it gave. */
-type Timings = Record<string, number>;
+interface Work {
+  /** The peers' name for it. */
+  readonly key: string;
+  readonly name: string;
+  readonly unit: string;
+  /** Bytes or operations in one launch. Without it, the figure is a time. */
+  readonly amount?: number;
+  readonly launches: number;
+  readonly launch: () => unknown;
+  readonly result: sycl.Buffer<Float32Array>;
+  readonly expected: (at: number) => number;
+}
+
+/** The short kernels are named, since reading a closure takes as long as they run. */
+const triad = sycl.kernel(
+  (i: number, to: sycl.Array1, a: sycl.Array1, b: sycl.Array1) => void (to[i] = a[i] + 0.4 * b[i]),
+);
+const dot = sycl.kernel((i: number, sum: sycl.Reducer, a: sycl.Array1, b: sycl.Array1) =>
+  sum.combine(a[i] * b[i]),
+);
+const increment = sycl.kernel((counter: sycl.Array1) => void (counter[0] += 1));
 
 export const group: Group = { backends: ['webgpu'], measure };
 
 async function measure(device: sycl.Device): Promise<Row[]> {
   const [n, order, launches] = device.has('gpu') ? [2 ** 26, 2048, 500] : [2 ** 20, 128, 20];
-  const method = { launches, batches: 5 };
-  const works = [
+  await using q = new sycl.Queue({ device, inOrder: true });
+  await using a = randomReals(q, n, 1);
+  await using b = randomReals(q, n, 2);
+  await using stream = new sycl.Buffer(Float32Array, n);
+  await using matrix = new sycl.Buffer(Float32Array, order * order);
+  await using total = new sycl.Buffer(Float32Array, 1);
+  await using counter = new sycl.Buffer(Float32Array, 1);
+  const reduction = sycl.reduction(total, 'plus', { initializeToIdentity: true });
+  let exactDot = 0;
+  for (let i = 0; i < n; i++) exactDot += randomReal(1, i) * randomReal(2, i);
+  const works: Work[] = [
     {
       key: 'triad',
       name: 'triad',
       unit: 'GB/s',
-      of: (seconds: number) => (12 * n) / seconds / 1e9,
+      amount: 12 * n,
+      launches,
+      launch: () => q.parallelFor(n, triad.with(stream, a, b)),
+      result: stream,
+      expected: (at) => randomReal(1, at) + 0.4 * randomReal(2, at),
     },
     {
       key: 'dot',
       name: 'reduction',
       unit: 'GB/s',
-      of: (seconds: number) => (8 * n) / seconds / 1e9,
+      amount: 8 * n,
+      launches,
+      launch: () => q.parallelFor(n, reduction, dot.with(a, b)),
+      result: total,
+      expected: () => exactDot,
     },
     {
       key: 'product',
       name: 'tiled product',
       unit: 'GFLOP/s',
-      of: (seconds: number) => (2 * order ** 3) / seconds / 1e9,
+      amount: 2 * order ** 3,
+      launches: launches / 20,
+      launch: () => multiply(q, order, matrix, a, b),
+      result: matrix,
+      expected: (at) => elementOfProduct(order, at),
     },
-    { key: 'launch', name: 'launch', unit: 'µs', of: (seconds: number) => seconds * 1e6 },
+    {
+      key: 'launch',
+      name: 'launch',
+      unit: 'µs',
+      launches: SMALL_LAUNCHES,
+      launch: () => q.singleTask(increment.with(counter)),
+      result: counter,
+      expected: () => (BATCHES + 1) * SMALL_LAUNCHES,
+    },
   ];
-  const ours = await timeTsycl(device, n, order, method);
+  const ours: Record<string, number> = {};
+  for (const { key, launches, launch } of works)
+    ours[key] = await medianSeconds(q, { launches, batches: BATCHES }, launch);
+
   const dawn = pathToFileURL(require.resolve('webgpu')).href;
   const rows: Row[] = [];
   for (const [peerName, source] of Object.entries(PEERS)) {
@@ -52,21 +104,45 @@ async function measure(device: sycl.Device): Promise<Row[]> {
       console.log(`${peerName} is not installed.`);
       return undefined;
     });
-    const theirs: Timings = peer?.run(dawn, n, order, launches, method.batches) ?? {};
-    for (const { key, name, unit, of } of works.filter(({ key }) => key in theirs)) {
-      const [a, b] = [ours, theirs].map((side) => side[`${key}Result`]);
-      assert.ok(Math.abs(a / b - 1) < 1e-4, `${name} gives ${a}, and ${b} with ${peerName}`);
-      const target = isBaseline ? { ratio: key === 'launch' ? 1 : 0.95 } : undefined;
+    const theirs = peer?.run(dawn, n, order, launches, BATCHES) ?? {};
+    for (const { key, name, unit, amount, result, expected } of works) {
+      if (!isBaseline && !(key in theirs)) continue;
+      await checkSamples(key, result, theirs, expected);
+      const figure = (seconds: number): number => (amount ? amount / seconds / 1e9 : seconds * 1e6);
       rows.push({
         name,
         unit,
-        tsycl: of(ours[key]),
-        peer: { name: peerName, value: of(theirs[key]) },
-        target,
+        tsycl: figure(ours[key]),
+        peer: { name: peerName, value: figure(theirs[key]) },
+        target: isBaseline ? { ratio: amount ? 0.95 : 1 } : undefined,
       });
     }
   }
   return rows;
+}
+
+function multiply(
+  q: sycl.Queue,
+  order: number,
+  ...[matrix, a, b]: sycl.Buffer<Float32Array>[]
+): sycl.Event {
+  return q.submit((h) => {
+    const left = h.localAccessor(Float32Array, [tile, tile]);
+    const right = h.localAccessor(Float32Array, [tile, tile]);
+    h.parallelFor(sycl.ndRange([order, order], [tile, tile]), (item) => {
+      const [row, column] = [item.globalId(0), item.globalId(1)];
+      const [y, x] = [item.localId(0), item.localId(1)];
+      let sum = 0;
+      for (let start = 0; start < order; start += 16) {
+        left[y][x] = a[row * order + start + x];
+        right[y][x] = b[(start + y) * order + column];
+        item.barrier();
+        for (let k = 0; k < 16; k++) sum += left[y][k] * right[k][x];
+        item.barrier();
+      }
+      matrix[row * order + column] = sum;
+    });
+  });
 }
 
 async function bundle(source: string, program: string): Promise<void> {
@@ -82,75 +158,4 @@ async function bundle(source: string, program: string): Promise<void> {
     logLevel: 'silent',
   });
   chmodSync(program, 0o755);
-}
-
-function input(i: number, step: number): number {
-  return (Math.imul(i, step) & 1023) / 1024;
-}
-
-const increment = sycl.kernel((counter: sycl.Array1) => void (counter[0] += 1));
-
-const triad = sycl.kernel(
-  (i: number, to: sycl.Array1, a: sycl.Array1, b: sycl.Array1) => void (to[i] = a[i] + 0.4 * b[i]),
-);
-const dot = sycl.kernel((i: number, sum: sycl.Reducer, a: sycl.Array1, b: sycl.Array1) =>
-  sum.combine(a[i] * b[i]),
-);
-
-/** With bounds checks on. The short kernels are named, since reading a closure takes as long as they run. */
-async function timeTsycl(
-  device: sycl.Device,
-  n: number,
-  order: number,
-  method: Method,
-): Promise<Timings> {
-  await using q = new sycl.Queue({ device, inOrder: true });
-  await using a = new sycl.Buffer(Float32Array, n);
-  await using b = new sycl.Buffer(Float32Array, n);
-  await using stream = new sycl.Buffer(Float32Array, n);
-  await using matrix = new sycl.Buffer(Float32Array, order * order);
-  await using total = new sycl.Buffer(Float32Array, 1);
-  await using counter = new sycl.Buffer(Float32Array, 1);
-  const timings: Timings = {};
-  async function time(
-    key: string,
-    result: typeof a,
-    launch: () => unknown,
-    launches = method.launches,
-  ) {
-    timings[key] = await medianSeconds(q, { ...method, launches }, launch);
-    const last = new Float32Array(1);
-    await q.singleTask(() => void (last[0] = result[result.length - 1]));
-    timings[`${key}Result`] = last[0];
-  }
-
-  q.parallelFor(n, (i) => void ([a[i], b[i]] = [input(i, 3), input(i, 7)]));
-  await time('triad', stream, () => q.parallelFor(n, triad.with(stream, a, b)));
-  const reduction = sycl.reduction(total, 'plus', { initializeToIdentity: true });
-  await time('dot', total, () => q.parallelFor(n, reduction, dot.with(a, b)));
-  await time(
-    'product',
-    matrix,
-    () =>
-      q.submit((h) => {
-        const left = h.localAccessor(Float32Array, [tile, tile]);
-        const right = h.localAccessor(Float32Array, [tile, tile]);
-        h.parallelFor(sycl.ndRange([order, order], [tile, tile]), (item) => {
-          const [row, column] = [item.globalId(0), item.globalId(1)];
-          const [y, x] = [item.localId(0), item.localId(1)];
-          let sum = 0;
-          for (let start = 0; start < order; start += 16) {
-            left[y][x] = a[row * order + start + x];
-            right[y][x] = b[(start + y) * order + column];
-            item.barrier();
-            for (let k = 0; k < 16; k++) sum += left[y][k] * right[k][x];
-            item.barrier();
-          }
-          matrix[row * order + column] = sum;
-        });
-      }),
-    method.launches / 20,
-  );
-  await time('launch', counter, () => q.singleTask(increment.with(counter)), SMALL_LAUNCHES);
-  return timings;
 }

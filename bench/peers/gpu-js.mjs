@@ -1,15 +1,15 @@
 // gpu.js in its WebGPU mode. It has neither reductions nor local memory, which leaves the triad.
 import { GPU } from 'gpu.js';
-import { input, n, report, withWebGpu } from './webgpu-harness.mjs';
+import { n, randomReals, report, withWebGpu } from './webgpu-harness.mjs';
 
 withWebGpu(async () => {
   const gpu = new GPU({ mode: 'webgpu' });
   const resident = (body) => gpu.createKernel(body, { output: [n], pipeline: true });
-  const upload = (step) =>
+  const upload = (seed) =>
     resident(function (values) {
       return values[this.thread.x];
-    })(input(n, step));
-  const [a, b] = [await upload(3), await upload(7)];
+    })(randomReals(n, seed));
+  const [a, b] = [await upload(1), await upload(2)];
   const triad = resident(function (a, b) {
     return a[this.thread.x] + 0.4 * b[this.thread.x];
   });
@@ -20,10 +20,10 @@ withWebGpu(async () => {
     { output: [1], constants: { last: n - 1 }, constantTypes: { last: 'Integer' } },
   );
   let result;
-  const lastResult = async () => (await last(result))[0];
   const runBatch = async (count) => {
     for (let k = 0; k < count; k++) result = await triad(a, b);
-    await lastResult();
+    // Reading one element is how to wait.
+    await last(result);
   };
-  await report('triad', runBatch, lastResult);
+  await report('triad', runBatch, () => result.toArray());
 });

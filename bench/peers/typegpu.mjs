@@ -1,12 +1,12 @@
 // The kernels of wgsl.mjs in TypeGPU's JavaScript, which its build plugin compiles.
 import tgpu, { d, std } from 'typegpu';
 import {
+  contentsOf,
   inOnePass,
-  input,
-  lastOf,
   launches,
   n,
   order,
+  randomReals,
   report,
   requestDevice,
   withWebGpu,
@@ -17,9 +17,9 @@ const PARTS = 2048;
 withWebGpu(async () => {
   const device = await requestDevice();
   const root = tgpu.initFromDevice({ device });
-  const [inputA, inputB] = [3, 7].map((step) => {
+  const [inputA, inputB] = [1, 2].map((seed) => {
     const buffer = root.unwrap(root.createBuffer(d.arrayOf(d.f32, n)).$usage('storage'));
-    device.queue.writeBuffer(buffer, 0, input(n, step));
+    device.queue.writeBuffer(buffer, 0, randomReals(n, seed));
     return buffer;
   });
   const inputsAs = (type, length) =>
@@ -33,7 +33,7 @@ withWebGpu(async () => {
     report(
       name,
       inOnePass(device, encode),
-      () => lastOf(device, root.unwrap(result.buffer)),
+      () => contentsOf(device, root.unwrap(result.buffer)),
       count,
     );
   const ids = {

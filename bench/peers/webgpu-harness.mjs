@@ -1,6 +1,7 @@
 // What the WebGPU peers share. Arguments: the webgpu package's URL, elements, matrix order, launches, batches.
 const [dawn, ...numbers] = process.argv.slice(2);
 export const [n, order, launches, batches] = numbers.map(Number);
+const SAMPLES = 62;
 
 /** Makes Dawn the global WebGPU, and runs `measure`. */
 export async function withWebGpu(measure) {
@@ -19,15 +20,20 @@ export async function requestDevice() {
   return adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
 }
 
-/** As `input` in groups/webgpu.ts. */
-export function input(length, step) {
+/** As `randomReals` in ../data.ts. */
+export function randomReals(length, seed) {
   const values = new Float32Array(length);
-  for (let i = 0; i < length; i++) values[i] = (Math.imul(i, step) & 1023) / 1024;
+  for (let i = 0; i < length; i++) {
+    let x = (i + Math.imul(seed, 0x9e3779b9)) | 0;
+    x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
+    x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
+    values[i] = ((x ^ (x >>> 16)) >>> 8) / 16777216;
+  }
   return values;
 }
 
-/** Prints the time of one launch in the median batch, and the last number of the result. */
-export async function report(name, runBatch, lastResult, count = launches) {
+/** Prints the time of one launch in the median batch, and the samples that ../data.ts checks. */
+export async function report(name, runBatch, readResult, count = launches) {
   const seconds = [];
   for (let batch = 0; batch <= batches; batch++) {
     const start = globalThis.performance.now();
@@ -35,7 +41,9 @@ export async function report(name, runBatch, lastResult, count = launches) {
     seconds.push((globalThis.performance.now() - start) / 1000 / count);
   }
   console.log(name, seconds.slice(1).sort((x, y) => x - y)[batches >> 1]);
-  console.log(`${name}Result`, await lastResult());
+  const result = await readResult();
+  for (let k = 0; k < SAMPLES; k++)
+    console.log(`${name}.${k}`, result[Math.floor((k * (result.length - 1)) / (SAMPLES - 1))]);
 }
 
 /** A batch of whatever `encode` puts in one compute pass. */
@@ -50,12 +58,12 @@ export function inOnePass(device, encode) {
   };
 }
 
-export async function lastOf(device, buffer) {
+export async function contentsOf(device, buffer) {
   const { MAP_READ, COPY_DST } = globalThis.GPUBufferUsage;
-  const staging = device.createBuffer({ size: 4, usage: MAP_READ | COPY_DST });
+  const staging = device.createBuffer({ size: buffer.size, usage: MAP_READ | COPY_DST });
   const encoder = device.createCommandEncoder();
-  encoder.copyBufferToBuffer(buffer, buffer.size - 4, staging, 0, 4);
+  encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
   device.queue.submit([encoder.finish()]);
   await staging.mapAsync(globalThis.GPUMapMode.READ);
-  return new Float32Array(staging.getMappedRange())[0];
+  return new Float32Array(staging.getMappedRange().slice(0));
 }

@@ -1,11 +1,11 @@
 // Hand-written WGSL, with its sizes as constants, vec4 loads, and a whole batch in one submission.
 import {
+  contentsOf,
   inOnePass,
-  input,
-  lastOf,
   launches,
   n,
   order,
+  randomReals,
   report,
   requestDevice,
   withWebGpu,
@@ -63,9 +63,9 @@ withWebGpu(async () => {
   const { STORAGE, COPY_SRC, COPY_DST } = globalThis.GPUBufferUsage;
   const allocate = (length) =>
     device.createBuffer({ size: 4 * length, usage: STORAGE | COPY_SRC | COPY_DST });
-  const [a, b] = [3, 7].map((step) => {
+  const [a, b] = [1, 2].map((seed) => {
     const buffer = allocate(n);
-    device.queue.writeBuffer(buffer, 0, input(n, step));
+    device.queue.writeBuffer(buffer, 0, randomReals(n, seed));
     return buffer;
   });
   const kernel = (code, buffers, ...groups) => {
@@ -80,7 +80,7 @@ withWebGpu(async () => {
     };
   };
   const time = (name, result, encode, count) =>
-    report(name, inOnePass(device, encode), () => lastOf(device, result), count);
+    report(name, inOnePass(device, encode), () => contentsOf(device, result), count);
 
   const [stream, parts, total, matrix, counter] = [n, PARTS, 1, order * order, 1].map(allocate);
   await time('triad', stream, kernel(TRIAD, [stream, a, b], 1024, n / 4 / 256 / 1024));
@@ -107,5 +107,5 @@ withWebGpu(async () => {
     }
     return device.queue.onSubmittedWorkDone();
   };
-  await report('launch', submitEach, () => lastOf(device, counter), 2000);
+  await report('launch', submitEach, () => contentsOf(device, counter), 2000);
 });
