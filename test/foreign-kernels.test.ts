@@ -86,6 +86,18 @@ for (const language of ['opencl', 'cuda'] as const) {
       expect([...out]).toEqual([0, 1, 2, 10, 11, 12]);
     });
 
+    if (language === 'cuda') {
+      test.each([
+        [sycl.ndRange(2 ** 32 + 1, 1), /4294967297 work-groups along x.* 2147483647/],
+        [sycl.ndRange([2 ** 16, 1], [1, 1]), /65536 work-groups along y.* 65535/],
+      ])('a grid past the limit is refused, and not cut short', async (range, message) => {
+        const out = Int32Array.of(7);
+        const launch = q.parallelFor(range, bundle.getKernel('place').with(out));
+        await expect(launch.wait()).rejects.toEqual(refusal('nd_range', message));
+        expect(out[0]).toBe(7);
+      });
+    }
+
     test('a local accessor gives local memory, in an ND-range only', async () => {
       const data = Int32Array.of(1, 2, 3, 4, 5, 6);
       const launch = (range: sycl.Range | sycl.NdRange, length = 3) =>

@@ -147,22 +147,10 @@ export class CudaAdapter extends CudaInterop implements Adapter<CudaHandles> {
   kernelRelease(): void {}
 
   enqueueKernelLaunch(params: In<'enqueueKernelLaunch'>): CudaEvent {
-    const { queue, waitList, kernel, globalSize: global, localSize: local, args } = params;
-    const { extra, sharedBytes } = this.parameters.pack(args);
+    const { queue, waitList, kernel } = params;
+    const packed = this.parameters.pack(params);
     return queue.enqueueLaunch(waitList, (stream) =>
-      this.driver.cuLaunchKernel(
-        kernel.handle,
-        global[0] / local[0],
-        global[1] / local[1],
-        global[2] / local[2],
-        local[0],
-        local[1],
-        local[2],
-        sharedBytes,
-        stream,
-        0,
-        extra,
-      ),
+      this.driver.cuLaunchKernelEx(packed.configOn(stream), kernel.handle, 0, packed.extra),
     );
   }
 

@@ -50,7 +50,7 @@ const SIGNATURES = {
   cuLinkAddData_v2: 'uint64, int, void *, size_t, str, uint, void *, void *',
   cuLinkComplete: 'uint64, void *, void *',
   cuLinkDestroy: 'uint64',
-  cuLaunchKernel: 'uint64, uint, uint, uint, uint, uint, uint, uint, uint64, uint64, uint64',
+  cuLaunchKernelEx: 'uint64, uint64, uint64, uint64',
   cuGraphCreate: 'void *, uint',
   cuGraphAddKernelNode_v2: 'void *, uint64, void *, size_t, void *',
   cuGraphInstantiateWithFlags: 'void *, uint64, uint64',

@@ -5,7 +5,7 @@ import type { CudaHandles } from './handles';
 import { LaunchParameters } from './launch-parameters';
 
 /** Offsets in `CUDA_KERNEL_NODE_PARAMS_v2`. */
-const NODE = { func: 0, grid: 8, block: 20, sharedBytes: 32, extra: 48, size: 72 };
+const NODE = { func: 0, shape: 8, extra: 48, size: 72 };
 
 /** A CUDA graph of kernels. */
 export class CudaGraph {
@@ -50,15 +50,11 @@ export class CudaGraph {
     driver.cuGraphDestroy(this.graph);
   }
 
-  private describe({ kernel, globalSize, localSize, args }: KernelLaunch<CudaHandles>): Buffer {
+  private describe(launch: KernelLaunch<CudaHandles>): Buffer {
     const { node } = this;
-    const { extra, sharedBytes } = this.parameters.pack(args);
-    node.writeBigUInt64LE(kernel.handle, NODE.func);
-    localSize.forEach((size, axis) => {
-      node.writeUInt32LE(globalSize[axis] / size, NODE.grid + 4 * axis);
-      node.writeUInt32LE(size, NODE.block + 4 * axis);
-    });
-    node.writeUInt32LE(sharedBytes, NODE.sharedBytes);
+    const { shape, extra } = this.parameters.pack(launch);
+    node.writeBigUInt64LE(launch.kernel.handle, NODE.func);
+    node.set(shape, NODE.shape);
     node.writeBigUInt64LE(BigInt(extra), NODE.extra);
     return node;
   }
