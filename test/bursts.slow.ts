@@ -105,13 +105,14 @@ test.each([1, -1])('an index that moves by %i is checked at the very end', async
   expect(await result).toEqual(new Int32Array(300).fill(1));
 });
 
-test('a launch that the adapter refuses fails itself and those after it', async () => {
+// The 32nd launch opens the second burst.
+test.each([31, 32, 33, 41])('the refusal of launch %i fails it and the rest', async (refused) => {
   const { q, cells } = await warmQueue();
-  failures.now = 41;
+  failures.now = refused;
   const events = Array.from({ length: 60 }, () => q.singleTask(count.with(cells, 0)));
   await expect(q.wait()).rejects.toThrow(/made to fail/);
   expect(events.map(({ status }) => status)).toEqual(
-    events.map((_, k) => (k < 40 ? 'complete' : 'error')),
+    events.map((_, k) => (k + 1 < refused ? 'complete' : 'error')),
   );
 });
 

@@ -1,7 +1,13 @@
 import type { Scalar } from '@tsycl/compiler';
 import type { KernelArgument, Params } from '@tsycl/ur';
-import { Launch, needsOwnMemory, type KernelSource, type Origin } from '../commands/launch-work';
-import type { Placement } from '../commands/plan';
+import {
+  Launch,
+  needsOwnMemory,
+  type Dispatch,
+  type LaunchQueue,
+  type Origin,
+} from '../commands/launch-work';
+import type { Plan } from '../commands/plan';
 import type { Command } from '../graph/command';
 import type { Access } from '../memory/coherence';
 import { regionOf } from '../memory/regions';
@@ -12,8 +18,8 @@ export class PreparedLaunch {
   /** The command that its accesses were last added to. */
   trackedBy: Command;
   readonly accesses: readonly Access[];
-  /** Keeps the kernel in `params` from being released. */
-  readonly program: KernelSource;
+  /** Its program keeps the kernel in `params` from being released. */
+  readonly dispatch: Dispatch;
   params: Params<'enqueueKernelLaunch'>;
   /** Unset if the code fits only the scalars that it has. */
   private readonly serves?: (argument: number, value: Scalar) => boolean;
@@ -23,7 +29,7 @@ export class PreparedLaunch {
   private readonly evictions: number;
 
   /** Only for a launch that needs nothing of the host, and whose memory stays where it is. */
-  static of(command: Command, queue: Placement): PreparedLaunch | undefined {
+  static of(command: Command, queue: LaunchQueue): PreparedLaunch | undefined {
     const { work } = command;
     if (!(work instanceof Launch) || !work.onlyLaunches || needsOwnMemory(work.dispatch)) return;
     const { origin, steps } = work.dispatch;
@@ -39,13 +45,13 @@ export class PreparedLaunch {
     command: Command,
     work: Launch,
     private readonly origin: Origin,
-    private readonly queue: Placement,
+    private readonly queue: LaunchQueue,
   ) {
     const { kernel, image, uses } = origin;
     const [launch] = work.kernelLaunches([], []);
     this.params = { queue: queue.handle, waitList: [], ...launch };
     this.trackedBy = command;
-    this.program = work.dispatch.program;
+    this.dispatch = work.dispatch;
     this.evictions = queue.device.pool.evictions;
     this.accesses = origin.accesses;
     this.serves = kernel.scalarsServedBy(image);
@@ -71,6 +77,13 @@ export class PreparedLaunch {
       if (moved) return false;
     }
     return true;
+  }
+
+  /** The launch as a command of its own, with its present scalars. */
+  plan(): Plan {
+    const { dispatch, params, accesses } = this;
+    const args = dispatch.args.map((each, k) => (each.kind === 'value' ? params.args[k] : each));
+    return { work: new Launch(this.queue, { ...dispatch, args }), accesses };
   }
 
   /** Gives one of the kernel's arguments another value, if the same code serves for that. */

@@ -6,6 +6,8 @@
  */
 import type { CommandQueue } from '../command-queue';
 import { addAccesses } from '../commands/plan';
+import { withUserErrors } from '../errors';
+import { refuseIfBacklogged } from '../graph/backlog';
 import { State, type Command } from '../graph/command';
 import { deliveriesSoFar } from '../graph/failure';
 import { submissionsSoFar, watchLastEvent } from '../graph/scheduler';
@@ -35,11 +37,12 @@ export class Streak {
   }
 
   get takesRepeats(): boolean {
-    return this.room > 0 && !this.burst!.ended;
+    return this.burst?.ended === false;
   }
 
   /** Only if `takesRepeats`. */
   repeat(launch: PreparedLaunch): Command {
+    if (this.room === 0) return this.repeatAsCommand(launch);
     const { queue } = this;
     const burst = this.burst!;
     try {
@@ -58,12 +61,8 @@ export class Streak {
     this.activity = activitySoFar();
     if (++this.length < MIN_STREAK) return undefined;
     const launch = PreparedLaunch.of(command, this.queue);
-    if (!launch || command.state !== State.Started) return void this.end();
-    this.burst = command;
-    this.room = Math.min(this.length, MAX_BURST) - 1;
-    if (!this.endsWithTurn) void Promise.resolve().then(this.endTurn);
-    this.endsWithTurn = true;
-    return launch;
+    if (!launch) return void this.end();
+    return this.openBurst(command) ? launch : undefined;
   }
 
   /** Lets the open burst end. Returns how many launches were added to it. */
@@ -76,6 +75,28 @@ export class Streak {
     this.queue.addToBurst(burst!, added);
     watchLastEvent(burst!);
     return added;
+  }
+
+  /** Starts the burst that follows a full one. */
+  private repeatAsCommand(launch: PreparedLaunch): Command {
+    refuseIfBacklogged();
+    const command = withUserErrors(() => this.queue.submit(launch.plan(), []));
+    this.activity = activitySoFar();
+    this.length++;
+    this.openBurst((launch.trackedBy = command));
+    return command;
+  }
+
+  /** Only a command that has reached the device can take more launches. Any other ends the streak. */
+  private openBurst(command: Command): boolean {
+    if (command.state !== State.Started || command.failure || command.events.length === 0) {
+      this.end();
+      return false;
+    }
+    this.burst = command;
+    this.room = Math.min(this.length, MAX_BURST) - 1;
+    if (!this.endsWithTurn) void Promise.resolve().then(this.endTurn);
+    return (this.endsWithTurn = true);
   }
 
   private end(): void {
@@ -101,7 +122,7 @@ export class Streak {
 /** The burst holds the launch's memory and its program until it settles. */
 function takeInto(burst: Command, launch: PreparedLaunch): void {
   addAccesses((launch.trackedBy = burst), launch.accesses);
-  burst.whenSettled(() => launch.program);
+  burst.whenSettled(() => launch.dispatch);
 }
 
 /** A delivered error changes what later commands inherit, so it breaks a streak too. */
