@@ -231,6 +231,19 @@ describe('uninitialized memory', () => {
     return buffer;
   }
 
+  test('an exchange reads its element only if the old value is used', async () => {
+    const out = new Int32Array(16);
+    await inGroups(q, (item, tile) => {
+      sycl.atomic.exchange(tile, item.localId(0), 5);
+      out[item.globalId(0)] = tile[item.localId(0)];
+    });
+    expect(out).toEqual(new Int32Array(16).fill(5));
+    const used = inGroups(q, (item, tile) => {
+      out[item.globalId(0)] = sycl.atomic.exchange(tile, item.localId(0), 5);
+    });
+    expect(await reportOf(used)).toMatch(/reads tile\[\d\], which is uninitialized/);
+  });
+
   test('noInit discards values for the launch itself', async () => {
     const buffer = new sycl.Buffer(Int32Array, 4);
     const event = inOrder.submit((h) => {

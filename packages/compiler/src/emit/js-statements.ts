@@ -14,6 +14,7 @@ import type {
   StatementOf,
   Variable,
 } from '../ir/nodes';
+import { allCode, forEachStatement, readsOf } from '../ir/walk';
 import { jsExpression } from './js-expressions';
 import type { Signature } from './signature';
 import { bare, Writer } from './writer';
@@ -51,6 +52,7 @@ export class MappingWriter extends Writer {
 export class JavaScriptStatements {
   readonly accesses: AccessProbe[] = [];
   readonly roundings: RoundingProbe[] = [];
+  private readVariables?: Set<Variable>;
 
   constructor(
     private readonly kernel: Kernel,
@@ -131,13 +133,21 @@ export class JavaScriptStatements {
     const element = `${this.name(array)}[at]`;
     const update = operator === 'load' ? '' : ` ${element} = ${this.updated(statement)};`;
     const kind = operator === 'load' ? 'atomicRead' : 'atomicWrite';
-    // Every atomic but a store depends on the old value.
-    const reads = /^(load|store)$/.test(operator) ? '' : this.probe('atomicRead', array, span);
+    const isStore = operator === 'store' || (operator === 'exchange' && !this.isRead(target));
+    const reads = isStore || operator === 'load' ? '' : this.probe('atomicRead', array, span);
     this.out.line(
       `at = ${this.text(index, span)}; old = ${element};${update} ${this.name(target)} = old;` +
         reads +
         this.probe(kind, array, span),
     );
+  }
+
+  private isRead(variable: Variable): boolean {
+    if (!this.readVariables) {
+      const read = (this.readVariables = new Set());
+      forEachStatement(allCode(this.kernel), (each) => readsOf(each).forEach(read.add, read));
+    }
+    return this.readVariables.has(variable);
   }
 
   /** The store into the typed array wraps or rounds it. */
