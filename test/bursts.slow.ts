@@ -105,8 +105,8 @@ test.each([1, -1])('an index that moves by %i is checked at the very end', async
   expect(await result).toEqual(new Int32Array(300).fill(1));
 });
 
-// The 32nd launch opens the second burst.
-test.each([31, 32, 33, 41])('the refusal of launch %i fails it and the rest', async (refused) => {
+// The 31st launch opens the second burst.
+test.each([30, 31, 32, 41])('the refusal of launch %i fails it and the rest', async (refused) => {
   const { q, cells } = await warmQueue();
   failures.now = refused;
   const events = Array.from({ length: 60 }, () => q.singleTask(count.with(cells, 0)));
@@ -116,7 +116,7 @@ test.each([31, 32, 33, 41])('the refusal of launch %i fails it and the rest', as
   );
 });
 
-test.each([32, 40, 60])('launch %i failing on the device is not lost', async (later) => {
+test.each([31, 32, 40, 60])('launch %i failing on the device is not lost', async (later) => {
   const { q, cells } = await warmQueue();
   failures.later = later;
   const events = Array.from({ length: 60 }, () => q.singleTask(count.with(cells, 0)));
