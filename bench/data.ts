@@ -36,13 +36,14 @@ export async function checkSamples(
   result: sycl.Buffer<Float32Array>,
   peer: Record<string, number>,
   expected: (at: number) => number,
+  tolerance = 1e-4,
 ): Promise<void> {
   for (let k = 0; k < SAMPLES; k++) {
     const at = Math.floor((k * (result.length - 1)) / (SAMPLES - 1));
     const [ours] = await result.subBuffer(at, 1).read();
     const exact = expected(at);
     for (const [side, value] of Object.entries({ tsycl: ours, peer: peer[`${name}.${k}`] })) {
-      const close = Math.abs(value - exact) <= 1e-4 * Math.max(Math.abs(exact), 1);
+      const close = Math.abs(value - exact) <= tolerance * Math.max(Math.abs(exact), 1);
       assert.ok(close, `${side}'s ${name} has ${value} at ${at}, not ${exact}`);
     }
   }

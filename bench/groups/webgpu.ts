@@ -25,14 +25,16 @@ interface Work {
   readonly launch: () => unknown;
   readonly result: sycl.Buffer<Float32Array>;
   readonly expected: (at: number) => number;
+  readonly tolerance?: number;
 }
 
 /** The short kernels are named, since reading a closure takes as long as they run. */
 const triad = sycl.kernel(
   (i: number, to: sycl.Array1, a: sycl.Array1, b: sycl.Array1) => void (to[i] = a[i] + 0.4 * b[i]),
 );
+/** Terms of both signs keep the sum small, so that a missing or misplaced one shows. */
 const dot = sycl.kernel((i: number, sum: sycl.Reducer, a: sycl.Array1, b: sycl.Array1) =>
-  sum.combine(a[i] * b[i]),
+  sum.combine(a[i] * (b[i] - 0.5)),
 );
 const increment = sycl.kernel((counter: sycl.Array1) => void (counter[0] += 1));
 
@@ -49,7 +51,7 @@ async function measure(device: sycl.Device): Promise<Row[]> {
   await using counter = new sycl.Buffer(Float32Array, 1);
   const reduction = sycl.reduction(total, 'plus', { initializeToIdentity: true });
   let exactDot = 0;
-  for (let i = 0; i < n; i++) exactDot += randomReal(1, i) * randomReal(2, i);
+  for (let i = 0; i < n; i++) exactDot += randomReal(1, i) * (randomReal(2, i) - 0.5);
   const works: Work[] = [
     {
       key: 'triad',
@@ -89,6 +91,7 @@ async function measure(device: sycl.Device): Promise<Row[]> {
       launch: () => q.singleTask(increment.with(counter)),
       result: counter,
       expected: () => (BATCHES + 1) * SMALL_LAUNCHES,
+      tolerance: 0,
     },
   ];
   const ours: Record<string, number> = {};
@@ -105,9 +108,9 @@ async function measure(device: sycl.Device): Promise<Row[]> {
       return undefined;
     });
     const theirs = peer?.run(dawn, n, order, launches, BATCHES) ?? {};
-    for (const { key, name, unit, amount, result, expected } of works) {
+    for (const { key, name, unit, amount, result, expected, tolerance } of works) {
       if (!isBaseline && !(key in theirs)) continue;
-      await checkSamples(key, result, theirs, expected);
+      await checkSamples(key, result, theirs, expected, tolerance);
       const figure = (seconds: number): number => (amount ? amount / seconds / 1e9 : seconds * 1e6);
       rows.push({
         name,

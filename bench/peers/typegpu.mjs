@@ -69,7 +69,7 @@ withWebGpu(async () => {
   const [parts, total] = [PARTS, 1].map((length) => output(d.f32, length));
   const dot = (i) => {
     'use gpu';
-    return std.dot(a4.$[i], b4.$[i]);
+    return std.dot(a4.$[i], std.sub(b4.$[i], 0.5));
   };
   const part = (i) => {
     'use gpu';

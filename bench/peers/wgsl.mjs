@@ -85,7 +85,11 @@ withWebGpu(async () => {
   const [stream, parts, total, matrix, counter] = [n, PARTS, 1, order * order, 1].map(allocate);
   await time('triad', stream, kernel(TRIAD, [stream, a, b], 1024, n / 4 / 256 / 1024));
   const steps = [
-    kernel(arrays('vec4f', 'f32') + sumOf('dot(a[i], b[i])', n / 4, PARTS), [parts, a, b], PARTS),
+    kernel(
+      arrays('vec4f', 'f32') + sumOf('dot(a[i], b[i] - 0.5)', n / 4, PARTS),
+      [parts, a, b],
+      PARTS,
+    ),
     kernel(arrays('f32') + sumOf('a[i]', PARTS, 1), [total, parts], 1),
   ];
   await time('dot', total, (pass) => steps.forEach((step) => step(pass)));
