@@ -14,7 +14,7 @@ import type {
   StatementOf,
   Variable,
 } from '../ir/nodes';
-import { allCode, forEachStatement, readsOf } from '../ir/walk';
+import { allCode, variablesReadIn } from '../ir/walk';
 import { jsExpression } from './js-expressions';
 import type { Signature } from './signature';
 import { bare, Writer } from './writer';
@@ -143,10 +143,7 @@ export class JavaScriptStatements {
   }
 
   private isRead(variable: Variable): boolean {
-    if (!this.readVariables) {
-      const read = (this.readVariables = new Set());
-      forEachStatement(allCode(this.kernel), (each) => readsOf(each).forEach(read.add, read));
-    }
+    this.readVariables ??= variablesReadIn(allCode(this.kernel));
     return this.readVariables.has(variable);
   }
 

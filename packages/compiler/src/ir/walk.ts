@@ -115,6 +115,14 @@ export function readsOf(statement: Statement): Variable[] {
   return variables;
 }
 
+export function variablesReadIn(body: readonly Statement[]): Set<Variable> {
+  const read = new Set<Variable>();
+  forEachStatement(body, (statement) => {
+    for (const variable of readsOf(statement)) read.add(variable);
+  });
+  return read;
+}
+
 export function countStatements(body: readonly Statement[]): number {
   let count = 0;
   forEachStatement(body, () => count++);

@@ -6,9 +6,8 @@ import {
   contains,
   countAssignments,
   countStatements,
-  forEachStatement,
-  readsOf,
   someStatement,
+  variablesReadIn,
 } from '../../ir/walk';
 import { Refusal } from '../../refusal';
 import { Estimate } from './cost';
@@ -90,10 +89,7 @@ export function readPolicy(): string {
 }
 
 function canRunInStep({ reductions }: Kernel, { body, shared }: Stretch): boolean {
-  const read = new Set<Variable>();
-  forEachStatement(body, (statement) => {
-    for (const variable of readsOf(statement)) read.add(variable);
-  });
+  const read = variablesReadIn(body);
   // An item that acts on an atomic's result may wait for a neighbour, which in step never comes.
   const communicates = (statement: Statement): boolean =>
     statement.kind === 'fence' ||
