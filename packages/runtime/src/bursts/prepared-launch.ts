@@ -28,7 +28,7 @@ export class PreparedLaunch {
   private readonly arrays: readonly object[];
   private readonly evictions: number;
 
-  /** Only for a launch that needs nothing of the host, and whose memory stays where it is. */
+  /** `command` is on the device. It must need nothing of the host, and its memory must stay put. */
   static of(command: Command, queue: LaunchQueue): PreparedLaunch | undefined {
     const { work } = command;
     if (!(work instanceof Launch) || !work.onlyLaunches || needsOwnMemory(work.dispatch)) return;
@@ -37,7 +37,7 @@ export class PreparedLaunch {
       ({ storage: { borrowed, options, spread } }) =>
         !spread && (!borrowed || options.usm?.platform === queue.device.platform),
     );
-    if (!stays || steps.length > 1 || command.events.length === 0 || command.failure) return;
+    if (!stays || steps.length > 1) return;
     return new PreparedLaunch(command, work, origin!, queue);
   }
 

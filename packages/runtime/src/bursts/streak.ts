@@ -60,16 +60,16 @@ export class Streak {
   add(command: Command): PreparedLaunch | undefined {
     this.activity = activitySoFar();
     if (++this.length < MIN_STREAK) return undefined;
-    const launch = PreparedLaunch.of(command, this.queue);
+    const launch = isOnDevice(command) && PreparedLaunch.of(command, this.queue);
     if (!launch) return void this.end();
-    return this.openBurst(command) ? launch : undefined;
+    this.openBurst(command);
+    return launch;
   }
 
   /** Lets the open burst end. Returns how many launches were added to it. */
   seal(): number {
     const { burst } = this;
     this.burst = undefined;
-    this.room = 0;
     const added = burst ? Math.max(burst.events.length - 1, 0) : 0;
     if (added === 0) return 0;
     this.queue.addToBurst(burst!, added);
@@ -83,20 +83,17 @@ export class Streak {
     const command = withUserErrors(() => this.queue.submit(launch.plan(), []));
     this.activity = activitySoFar();
     this.length++;
-    this.openBurst((launch.trackedBy = command));
+    launch.trackedBy = command;
+    if (isOnDevice(command)) this.openBurst(command);
+    else this.end();
     return command;
   }
 
-  /** Only a command that has reached the device can take more launches. Any other ends the streak. */
-  private openBurst(command: Command): boolean {
-    if (command.state !== State.Started || command.failure || command.events.length === 0) {
-      this.end();
-      return false;
-    }
+  private openBurst(command: Command): void {
     this.burst = command;
     this.room = Math.min(this.length, MAX_BURST) - 1;
     if (!this.endsWithTurn) void Promise.resolve().then(this.endTurn);
-    return (this.endsWithTurn = true);
+    this.endsWithTurn = true;
   }
 
   private end(): void {
@@ -117,6 +114,11 @@ export class Streak {
     };
     return this.queue.submit({ work: { device: this.queue.device, start }, accesses }, []);
   }
+}
+
+/** Only such a command can take more launches. */
+function isOnDevice({ state, failure, events }: Command): boolean {
+  return state === State.Started && !failure && events.length > 0;
 }
 
 /** The burst holds the launch's memory and its program until it settles. */
