@@ -1,20 +1,9 @@
-/** Random inputs that a peer can make too, and checks of results. peers/data.cuh is the other half. */
+/** Buffers of random inputs that a peer can make too, and checks of both sides' results. */
 import assert from 'node:assert';
 import * as sycl from 'tsycl';
+import { randomReal, samplePositions } from './random';
 
 export const NVCC = 'nvcc -O3 -arch=native';
-const SAMPLES = 62;
-
-export function randomBits(seed: number, i: number): number {
-  let x = (i + Math.imul(seed, 0x9e3779b9)) | 0;
-  x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
-  x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
-  return (x ^ (x >>> 16)) >>> 0;
-}
-
-export function randomReal(seed: number, i: number): number {
-  return (randomBits(seed, i) >>> 8) / 16777216;
-}
 
 export function randomReals(q: sycl.Queue, n: number, seed: number): sycl.Buffer<Float32Array> {
   const reals = new sycl.Buffer(Float32Array, n);
@@ -38,8 +27,7 @@ export async function checkSamples(
   expected: (at: number) => number,
   tolerance = 1e-4,
 ): Promise<void> {
-  for (let k = 0; k < SAMPLES; k++) {
-    const at = Math.floor((k * (result.length - 1)) / (SAMPLES - 1));
+  for (const [k, at] of samplePositions(result.length).entries()) {
     const [ours] = await result.subBuffer(at, 1).read();
     const exact = expected(at);
     for (const [side, value] of Object.entries({ tsycl: ours, peer: peer[`${name}.${k}`] })) {

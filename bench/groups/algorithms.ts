@@ -2,9 +2,10 @@
 import assert from 'node:assert';
 import * as sycl from 'tsycl';
 import { inclusiveScan, matmul, reduce, sort, transformReduce } from 'tsycl/algorithms';
-import { checkSamples, elementOfProduct, NVCC, randomBits, randomReals } from '../data';
+import { checkSamples, elementOfProduct, NVCC, randomReals } from '../data';
 import type { Group, Row } from '../group';
 import { Peer } from '../peer';
+import { randomBits } from '../random';
 import { medianSeconds } from '../timing';
 
 /** Enough that V8 has optimised a short kernel's submission before the median batch. */

@@ -1,8 +1,10 @@
 // Four classic kernels, against the same algorithms in CUDA C++, with exact and with fast maths.
 import * as sycl from 'tsycl';
-import { checkSamples, elementOfProduct, NVCC, randomReal, randomReals } from '../data';
+import { checkSamples, elementOfProduct, NVCC, randomReals } from '../data';
 import type { Group, Row } from '../group';
 import { Peer } from '../peer';
+import { randomReal } from '../random';
+import { tiledProductOf } from '../tiled-product';
 import { medianSeconds } from '../timing';
 
 const BODIES = 2 ** 16;
@@ -61,26 +63,6 @@ function stencil([y, x]: [number, number], n: number, from: Array1, to: Array1):
 function exactAverage(at: number): number {
   const inside = [Math.floor(at / SIDE), at % SIDE].every((k) => k > 0 && k < SIDE - 1);
   return inside ? average((k) => randomReal(1, k), at, SIDE) : 0;
-}
-
-function tiledProduct(
-  item: sycl.NdItem,
-  [a, b, c]: Array1[],
-  left: sycl.Array2,
-  right: sycl.Array2,
-): void {
-  const n = item.globalRange(0);
-  const [y, x] = [item.localId(0), item.localId(1)];
-  const [row, column] = [item.globalId(0), item.globalId(1)];
-  let sum = 0;
-  for (let start = 0; start < n; start += TILE) {
-    left[y][x] = a[row * n + start + x];
-    right[y][x] = b[(start + y) * n + column];
-    item.barrier();
-    for (let k = 0; k < TILE; k++) sum += left[y][k] * right[k][x];
-    item.barrier();
-  }
-  c[row * n + column] = sum;
 }
 
 /** Abramowitz and Stegun's approximation 26.2.17. */
@@ -171,6 +153,7 @@ async function compare(device: sycl.Device, peer: Peer, fastMath: boolean): Prom
     h.parallelFor([SIDE - 2, SIDE - 2], kernel.with(SIDE, u, to)),
   );
   const exactProduct = (at: number) => elementOfProduct(ORDER, at);
+  const tiledProduct = tiledProductOf(TILE);
   await time('tiled matrix product', tiledProduct, ORDER ** 2, exactProduct, (h, kernel, c) => {
     const [left, right] = [0, 1].map(() => h.localAccessor(Float32Array, [TILE, TILE]));
     h.parallelFor(sycl.ndRange([ORDER, ORDER], [TILE, TILE]), kernel.with([u, v, c], left, right));

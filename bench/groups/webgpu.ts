@@ -3,16 +3,18 @@ import { chmodSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import * as sycl from 'tsycl';
-import { checkSamples, elementOfProduct, randomReal, randomReals } from '../data';
+import { checkSamples, elementOfProduct, randomReals } from '../data';
 import type { Group, Row } from '../group';
 import { Peer } from '../peer';
+import { randomReal } from '../random';
+import { tiledProductOf } from '../tiled-product';
 import { medianSeconds } from '../timing';
 
 /** The last two are measured only where they are installed. */
 const PEERS = { 'hand-written WGSL': 'wgsl.mjs', TypeGPU: 'typegpu.mjs', 'gpu.js': 'gpu-js.mjs' };
 const BATCHES = 5;
 const SMALL_LAUNCHES = 2000;
-const tile = 16;
+const TILE = 16;
 
 interface Work {
   /** The peers' name for it. */
@@ -28,7 +30,7 @@ interface Work {
   readonly tolerance?: number;
 }
 
-/** The short kernels are named, since reading a closure takes as long as they run. */
+/** The kernels are named, since reading a closure takes as long as the short ones run. */
 const triad = sycl.kernel(
   (i: number, to: sycl.Array1, a: sycl.Array1, b: sycl.Array1) => void (to[i] = a[i] + 0.4 * b[i]),
 );
@@ -36,6 +38,7 @@ const triad = sycl.kernel(
 const dot = sycl.kernel((i: number, sum: sycl.Reducer, a: sycl.Array1, b: sycl.Array1) =>
   sum.combine(a[i] * (b[i] - 0.5)),
 );
+const product = sycl.kernel(tiledProductOf(TILE));
 const increment = sycl.kernel((counter: sycl.Array1) => void (counter[0] += 1));
 
 export const group: Group = { backends: ['webgpu'], measure };
@@ -79,7 +82,14 @@ async function measure(device: sycl.Device): Promise<Row[]> {
       unit: 'GFLOP/s',
       amount: 2 * order ** 3,
       launches: launches / 20,
-      launch: () => multiply(q, order, matrix, a, b),
+      launch: () =>
+        q.submit((h) => {
+          const [left, right] = [0, 1].map(() => h.localAccessor(Float32Array, [TILE, TILE]));
+          h.parallelFor(
+            sycl.ndRange([order, order], [TILE, TILE]),
+            product.with([a, b, matrix], left, right),
+          );
+        }),
       result: matrix,
       expected: (at) => elementOfProduct(order, at),
     },
@@ -122,30 +132,6 @@ async function measure(device: sycl.Device): Promise<Row[]> {
     }
   }
   return rows;
-}
-
-function multiply(
-  q: sycl.Queue,
-  order: number,
-  ...[matrix, a, b]: sycl.Buffer<Float32Array>[]
-): sycl.Event {
-  return q.submit((h) => {
-    const left = h.localAccessor(Float32Array, [tile, tile]);
-    const right = h.localAccessor(Float32Array, [tile, tile]);
-    h.parallelFor(sycl.ndRange([order, order], [tile, tile]), (item) => {
-      const [row, column] = [item.globalId(0), item.globalId(1)];
-      const [y, x] = [item.localId(0), item.localId(1)];
-      let sum = 0;
-      for (let start = 0; start < order; start += 16) {
-        left[y][x] = a[row * order + start + x];
-        right[y][x] = b[(start + y) * order + column];
-        item.barrier();
-        for (let k = 0; k < 16; k++) sum += left[y][k] * right[k][x];
-        item.barrier();
-      }
-      matrix[row * order + column] = sum;
-    });
-  });
 }
 
 async function bundle(source: string, program: string): Promise<void> {

@@ -1,4 +1,4 @@
-// The inputs and checks of bench/data.ts.
+// The inputs and samples of bench/random.ts.
 #include "check.cuh"
 #include "measure.h"
 

@@ -1,7 +1,8 @@
 // What the WebGPU peers share. Arguments: the webgpu package's URL, elements, matrix order, launches, batches.
+import { randomReal, samplePositions } from '../random';
+
 const [dawn, ...numbers] = process.argv.slice(2);
 export const [n, order, launches, batches] = numbers.map(Number);
-const SAMPLES = 62;
 
 /** Makes Dawn the global WebGPU, and runs `measure`. */
 export async function withWebGpu(measure) {
@@ -20,16 +21,8 @@ export async function requestDevice() {
   return adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
 }
 
-/** As `randomReals` in ../data.ts. */
 export function randomReals(length, seed) {
-  const values = new Float32Array(length);
-  for (let i = 0; i < length; i++) {
-    let x = (i + Math.imul(seed, 0x9e3779b9)) | 0;
-    x = Math.imul(x ^ (x >>> 16), 0x85ebca6b);
-    x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
-    values[i] = ((x ^ (x >>> 16)) >>> 8) / 16777216;
-  }
-  return values;
+  return new Float32Array(length).map((_, i) => randomReal(seed, i));
 }
 
 /** Prints the time of one launch in the median batch, and the samples that ../data.ts checks. */
@@ -42,8 +35,7 @@ export async function report(name, runBatch, readResult, count = launches) {
   }
   console.log(name, seconds.slice(1).sort((x, y) => x - y)[batches >> 1]);
   const result = await readResult();
-  for (let k = 0; k < SAMPLES; k++)
-    console.log(`${name}.${k}`, result[Math.floor((k * (result.length - 1)) / (SAMPLES - 1))]);
+  samplePositions(result.length).forEach((at, k) => console.log(`${name}.${k}`, result[at]));
 }
 
 /** A batch of whatever `encode` puts in one compute pass. */
