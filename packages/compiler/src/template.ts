@@ -151,8 +151,9 @@ export class Template {
     return new Template(this.plan, kernel, this.options, this.target);
   }
 
+  /** As if no index could fault. */
   rangesFor(values: readonly Scalar[]): Ranges {
-    return this.analyse(this.factsFor(values)).ranges;
+    return this.analyse(this.factsFor(values), this.kernel, true).ranges;
   }
 
   /** Values with equal keys have equal ranges. */
@@ -174,7 +175,7 @@ export class Template {
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
   }
 
-  private analyse(facts: readonly Fact[], kernel = this.kernel) {
+  private analyse(facts: readonly Fact[], kernel = this.kernel, pastIndexFaults = false) {
     const { precision } = this;
     const assumptions = new Map(
       kernel.inputs.map((input, k): [Variable, Assumption] => {
@@ -196,6 +197,7 @@ export class Template {
       kinds,
       (ratio) => precision === 'f64' || demands.exact.has(ratio),
       intervalOf,
+      pastIndexFaults,
     );
     return { precision, kinds, demands, ranges, intervalOf };
   }
