@@ -127,13 +127,6 @@ export class Team {
 
   /** The copy of bytes whose failure the user has had is failed too, and that is no news. */
   submitMove(plan: Plan, after: Predecessors): Command {
-    const known = plan.accesses
-      .flatMap(({ storage, start, end, writes }) =>
-        writes || storage.borrowed ? [] : storage.contents.slice(start, end),
-      )
-      .find(({ value }) => value.writer?.failure?.delivered)?.value.writer!.failure;
-    const command = this.submit(plan, after);
-    if (known) (command.failure ??= known).deliver();
-    return command;
+    return this.submit({ ...plan, relaysFailures: true }, after);
   }
 }

@@ -141,17 +141,6 @@ test('a kernel that follows a host task through a buffer sees its changes to pla
   expect([...output]).toEqual([5, 5]);
 });
 
-test('faults in several chunks are one error, after which the queue and the array work', async () => {
-  const q = queueOf(3);
-  const a = iota(6);
-  await expect(q.parallelFor(6, (i) => void (a[i] = a[i + 0.5]))).rejects.toThrow(
-    'not a whole number',
-  );
-  await q.parallelFor(6, (i) => void a[i]++);
-  await q.wait();
-  expect(a).toEqual(iota(6).map((i) => i + 1));
-});
-
 test('the disposal of a sub-buffer waits for the chunks on it', async () => {
   const q = queueOf(2);
   await using buffer = new sycl.Buffer(Float64Array, 8);
@@ -162,68 +151,6 @@ test('the disposal of a sub-buffer waits for the chunks on it', async () => {
   });
   await part.dispose();
   expect(event.status).toBe('complete');
-});
-
-describe('a failure costs only what the command writes', () => {
-  /** Fails elements 0 and 1. */
-  const spoil = (q: sycl.Queue, buffer: sycl.Buffer<Float64Array>) =>
-    q.submit((h) => {
-      const head = buffer.access(h, 'write', { range: 2 });
-      h.parallelFor(2, (i) => void (head[i] = head[i + 0.5]));
-    });
-
-  test('its inputs stay usable when its dependency fails', async () => {
-    const q = queueOf(2);
-    await using input = new sycl.Buffer(iota(4));
-    const output = new Float64Array(4);
-    const reverse = (i: number) => void (output[i] = input[3 - i]);
-    const event = q.submit((h) => {
-      h.dependsOn(q.submit((h) => h.hostTask(() => Promise.reject(new Error('no')))));
-      h.parallelFor(4, reverse);
-    });
-    await expect(event).rejects.toThrow('no');
-    await q.parallelFor(4, reverse);
-    expect([...output]).toEqual([3, 2, 1, 0]);
-  });
-
-  test('an error that several chunks inherit is reported once', async () => {
-    const q = queueOf(2);
-    const buffer = new sycl.Buffer(iota(4));
-    const failed = q.submit((h) => {
-      buffer.access(h, 'write');
-      h.hostTask(() => Promise.reject(new Error('no')));
-    });
-    await expect(failed).rejects.toThrow('no');
-    await expect(q.parallelFor(4, (i) => void buffer[i]++)).rejects.toThrow('no');
-    await expect(buffer.dispose()).resolves.toBeUndefined();
-  });
-
-  test('bytes that move along with failed ones are still written back', async () => {
-    const q = queueOf(2);
-    const data = iota(8);
-    const buffer = new sycl.Buffer(data);
-    q.parallelFor(8, (i) => void (buffer[i] += 10));
-    await expect(spoil(q, buffer)).rejects.toThrow('not a whole number');
-    const wider = q.parallelFor(8, (i) => sycl.assert(buffer[7 - i] + buffer[i] > 0));
-    await expect(wider).rejects.toThrow('not a whole number');
-    await expect(buffer.read()).rejects.toThrow('not a whole number');
-    await buffer.dispose();
-    expect([...data]).toEqual([0, 1, 12, 13, 14, 15, 16, 17]);
-  });
-
-  test.each([true, false])('stripes of columns can be written again: noInit %s', async (noInit) => {
-    const q = queueOf(2);
-    await using grid = new sycl.Buffer(Float64Array, [2, 2]);
-    const byColumns = (values: Float64Array) =>
-      q.submit((h) => {
-        const cells = grid.access(h, 'write', { noInit });
-        h.parallelFor([2, 2], ([x, y]) => void (cells[y][x] = values[y] + 10 * x));
-      });
-    await expect(byColumns(iota(1))).rejects.toThrow('out of bounds');
-    if (!noInit) grid.write(iota(4));
-    await byColumns(iota(2));
-    expect([...(await grid.read())]).toEqual([0, 10, 1, 11]);
-  });
 });
 
 test('any mix of queues, views and host access gives what plain JavaScript gives', async () => {

@@ -121,8 +121,8 @@ export class CommandQueue implements Placement {
   /** Hands undelivered errors to the async handler. Without one it throws them. */
   deliverErrors(): void {
     const { asyncHandler } = this.settings;
-    const undelivered = [...this.failures].filter(({ delivered }) => !delivered);
-    const errors = [...new Set(undelivered.map((failure) => failure.deliver() as Error))];
+    const news = [...this.failures].flatMap((each) => (each.delivered ? [] : [each.deliver()]));
+    const errors = [...new Set(news as Error[])];
     this.failures.clear();
     if (errors.length === 0) return;
     if (asyncHandler) return asyncHandler(errors);

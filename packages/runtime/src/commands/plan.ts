@@ -28,8 +28,9 @@ export interface Plan {
   readonly prerequisites?: readonly Command[];
   /** A command that must come first, and whose failure is not this one's. */
   readonly follows?: Command;
+  readonly relaysFailures?: boolean;
   /** Called before anything that awaits the command. */
-  readonly onSettled?: () => void;
+  readonly onSettled?: (command: Command) => void;
 }
 
 const borrowedBy = new WeakMap<Command, readonly Access[]>();
@@ -41,7 +42,7 @@ export function submitPlan(
   profiling = false,
   previous?: Command,
 ): Command {
-  const { work, accesses, prerequisites = [] } = plan;
+  const { work, accesses, prerequisites = [], onSettled } = plan;
   for (const { storage } of accesses) refuseIfRetired(storage);
   for (const { storage } of accesses) storage.use();
   try {
@@ -54,13 +55,14 @@ export function submitPlan(
     throw error;
   }
   const command = new Command(work, false, profiling);
+  if (plan.relaysFailures) command.relaysFailures = true;
   if (previous) command.dependOn(previous, 'queue');
   for (const dependency of after) command.dependOn(dependency, 'data');
   if (plan.follows) command.dependOn(plan.follows, 'order');
   takeOver(command, accesses);
   for (const prerequisite of prerequisites) command.dependOn(prerequisite, 'data');
   addToBacklog(command, 1);
-  if (plan.onSettled) command.whenSettled(plan.onSettled);
+  if (onSettled) command.whenSettled(() => onSettled(command));
   schedule(command);
   return command;
 }

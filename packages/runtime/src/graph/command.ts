@@ -67,6 +67,8 @@ export class Command {
   ran = false;
   /** Its own work has ended. */
   ended = false;
+  /** It only moves data, so a failure of that data is no news of its own. */
+  relaysFailures = false;
   /** Position in submission order. */
   sequence = 0;
   profile?: EventProfile;
@@ -116,7 +118,8 @@ export class Command {
     if (!failure || this.failure || (kind !== 'data' && kind !== 'queue')) return;
     if (!failure.deliveredBy(this.deliveriesAtSubmission)) this.failure = failure;
     // An error that the user has had already is news again when another command fails of it.
-    else if (kind === 'data') this.failure = new Failure(failure.error);
+    else if (kind === 'data')
+      this.failure = this.relaysFailures ? failure : new Failure(failure.error, this);
   }
 
   whenSettled(listener: () => void): void {
