@@ -151,9 +151,8 @@ export class Template {
     return new Template(this.plan, kernel, this.options, this.target);
   }
 
-  /** As if no index could fault. */
   rangesFor(values: readonly Scalar[]): Ranges {
-    return this.analyse(this.factsFor(values), this.kernel, true).ranges;
+    return this.analyse(this.factsFor(values)).ranges;
   }
 
   /** Values with equal keys have equal ranges. */
@@ -175,7 +174,7 @@ export class Template {
     return MAGNITUDES.find(({ interval }) => interval.lo <= whole && whole <= interval.hi)!;
   }
 
-  private analyse(facts: readonly Fact[], kernel = this.kernel, pastIndexFaults = false) {
+  private analyse(facts: readonly Fact[], kernel = this.kernel) {
     const { precision } = this;
     const assumptions = new Map(
       kernel.inputs.map((input, k): [Variable, Assumption] => {
@@ -197,7 +196,6 @@ export class Template {
       kinds,
       (ratio) => precision === 'f64' || demands.exact.has(ratio),
       intervalOf,
-      pastIndexFaults,
     );
     return { precision, kinds, demands, ranges, intervalOf };
   }

@@ -7,6 +7,7 @@ import {
 } from '@tsycl/compiler';
 import {
   checkUse,
+  KernelFault,
   NO_WORK,
   planBoundLaunch,
   REGION,
@@ -45,29 +46,6 @@ export class Splitter implements Distributor {
     requirements: readonly Requirement[],
     after: readonly Command[],
   ): Plan {
-    return join(this.submitChunks(request, requirements, after));
-  }
-
-  copy(source: object, target: object, after: readonly Command[]): Plan | undefined {
-    const [from, to] = [source, target].map((each) => regionOf(each).storage);
-    const [shape, targetShape] = [source, target].map((each) => String(arrayViewOf(each)!.extents));
-    if (from.borrowed || from === to || shape !== targetShape) return undefined;
-    return this.overwrite(target, [source], after, ({ worker }, windows) =>
-      copyPlan(operandOf(windows.get(source)!), operandOf(windows.get(target)!), worker.queue),
-    );
-  }
-
-  fill(target: object, value: unknown, after: readonly Command[]): Plan | undefined {
-    return this.overwrite(target, [], after, ({ worker }, windows) =>
-      fillPlan(operandOf(windows.get(target)!), value, worker.queue!),
-    );
-  }
-
-  private submitChunks(
-    request: KernelRequest,
-    requirements: readonly Requirement[],
-    after: readonly Command[],
-  ): Command[] {
     const { team, front } = this;
     const reductions = request.reductions.map((each) => new SplitReduction(each, team));
     try {
@@ -94,13 +72,29 @@ export class Splitter implements Distributor {
       const commands = submitStep(team, shares, uses, planShare, predecessors);
       const { precision } = first.template;
       const runTask: TaskRunner = (fn) =>
-        this.submitChunks({ ...request, ...SINGLE_TASK, fn, precision }, requirements, after);
-      return commands.concat(
-        ...reductions.map((each) => each.finish(shares, predecessors, runTask)),
+        this.launch({ ...request, ...SINGLE_TASK, fn, precision }, requirements, after)
+          .prerequisites!;
+      return this.join(
+        commands.concat(...reductions.map((each) => each.finish(shares, predecessors, runTask))),
       );
     } finally {
       for (const reduction of reductions) reduction.release();
     }
+  }
+
+  copy(source: object, target: object, after: readonly Command[]): Plan | undefined {
+    const [from, to] = [source, target].map((each) => regionOf(each).storage);
+    const [shape, targetShape] = [source, target].map((each) => String(arrayViewOf(each)!.extents));
+    if (from.borrowed || from === to || shape !== targetShape) return undefined;
+    return this.overwrite(target, [source], after, ({ worker }, windows) =>
+      copyPlan(operandOf(windows.get(source)!), operandOf(windows.get(target)!), worker.queue),
+    );
+  }
+
+  fill(target: object, value: unknown, after: readonly Command[]): Plan | undefined {
+    return this.overwrite(target, [], after, ({ worker }, windows) =>
+      fillPlan(operandOf(windows.get(target)!), value, worker.queue!),
+    );
   }
 
   /** Splits a command by the rows of its target. Every rank has all of a plain array anyway. */
@@ -117,7 +111,7 @@ export class Splitter implements Distributor {
       useOfRows(target, shares, true),
       ...sources.map((each) => useOfRows(each, shares, false)),
     ];
-    return join(submitStep(this.team, shares, uses, planShare, this.predecessorsOf(after)));
+    return this.join(submitStep(this.team, shares, uses, planShare, this.predecessorsOf(after)));
   }
 
   private bind(
@@ -144,26 +138,18 @@ export class Splitter implements Distributor {
     const [previous] = this.front.predecessors([]);
     return { previous, events: after.slice(previous ? 1 : 0) };
   }
-}
 
-/** The plan of the command that the user's event stands for. */
-function join(parts: readonly Command[]): Plan {
-  const onSettled = (whole: Command): void => coverFailures(whole, parts);
-  return { work: NO_WORK, accesses: [], prerequisites: parts, onSettled };
-}
-
-/**
- * A split command fails of one error, as on a single device. What a part only inherited is left
- * for the earlier command to report.
- */
-function coverFailures(whole: Command, parts: readonly Command[]): void {
-  const { failure: shown } = whole;
-  if (!shown) return;
-  const isOwn = shown.source === whole || parts.some((part) => shown.source === part);
-  for (const part of parts) {
-    if (part.failure?.source !== part) continue;
-    shown.cover(part.failure);
-    if (isOwn) part.failure.cover(shown);
+  /** The command that the user's event stands for. It fails of one fault, as on a single device. */
+  private join(commands: readonly Command[]): Plan {
+    const all = this.team.submit({ work: NO_WORK, accesses: [] }, { events: commands });
+    all.whenSettled(() => {
+      for (const { failure } of commands) {
+        if (!failure || failure === all.failure) continue;
+        if (failure.error instanceof KernelFault || failure.error === all.failure!.error)
+          failure.deliver();
+      }
+    });
+    return { work: NO_WORK, accesses: [], prerequisites: [all] };
   }
 }
 

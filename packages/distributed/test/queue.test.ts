@@ -153,6 +153,19 @@ test('the disposal of a sub-buffer waits for the chunks on it', async () => {
   expect(event.status).toBe('complete');
 });
 
+test('the checking device knows that chunks have set what noInit left without a value', async () => {
+  const plain = new sycl.Queue({ device });
+  await using buffer = new sycl.Buffer(Float64Array, 4);
+  plain.submit((h) => {
+    const cells = buffer.access(h, 'write', { noInit: true });
+    h.singleTask(() => void (cells[0] = 1));
+  });
+  queueOf(2).fill(buffer, 7);
+  const copy = new Float64Array(4);
+  await plain.parallelFor(4, (i) => void (copy[i] = buffer[i]));
+  expect([...copy]).toEqual([7, 7, 7, 7]);
+});
+
 test('any mix of queues, views and host access gives what plain JavaScript gives', async () => {
   const size = 24;
   const queues = [new sycl.Queue({ device }), queueOf(2), queueOf(3, { weights: [1, 5, 2] })];

@@ -47,16 +47,12 @@ export class Ranges {
   private recording = true;
   private trialSteps: number;
 
-  /**
-   * `isExactRatio` says which quotients are computed in f64, so that their bounds can be trusted.
-   * With `pastIndexFaults`, the intervals also cover items that a bad index would have ended.
-   */
+  /** `isExactRatio` says which quotients are computed in f64, so that their bounds can be trusted. */
   constructor(
     kernel: Kernel,
     private readonly kinds: Kinds,
     private readonly isExactRatio: (expression: Expression) => boolean,
     ofInput: (input: Variable) => Interval,
-    private readonly pastIndexFaults = false,
   ) {
     this.assignments = countAssignments(allCode(kernel));
     this.trialSteps = (this.assignments.size + 500) * TRIAL_STEPS_PER_ASSIGNMENT;
@@ -115,8 +111,8 @@ export class Ranges {
         const valid = between(0, second.hi - 1);
         const whole = this.kinds.of(statement.value) <= Kind.Integer;
         const index = narrow(whole ? first : { ...first, alignment: 1 }, valid.lo, valid.hi);
-        this.assign(statement.target, index ?? (this.pastIndexFaults ? first : exactly(0)));
-        if (!this.pastIndexFaults) this.restrict(statement.value, valid.lo, valid.hi);
+        this.assign(statement.target, index ?? exactly(0));
+        this.restrict(statement.value, valid.lo, valid.hi);
         return true;
       }
       case 'if': {

@@ -53,10 +53,7 @@ export function reachFinder(
   };
 }
 
-/**
- * Skips what the intervals rule out, such as the boundary's branch in a chunk far from it. A sure
- * fault rules out nothing, since what the chunk was to write must fail with it.
- */
+/** Skips what the intervals rule out, such as the boundary's branch in a chunk far from it. */
 function forEachPossibleAccess(
   kernel: Kernel,
   ranges: Ranges,
@@ -68,11 +65,9 @@ function forEachPossibleAccess(
     if (isGlobalAccess(statement)) visit(statement);
     switch (statement.kind) {
       case 'if': {
-        const { condition, then, otherwise } = statement;
-        const outcome = outcomeOf(condition, ranges);
-        const taken = outcome ? then : otherwise;
-        const paths = outcome === undefined || endsInFault(taken) ? [then, otherwise] : [taken];
-        return paths.map(reachesEnd).includes(true);
+        const outcome = outcomeOf(statement.condition, ranges);
+        const afterThen = outcome !== false && reachesEnd(statement.then);
+        return (outcome !== true && reachesEnd(statement.otherwise)) || afterThen;
       }
       case 'block':
         return reachesEnd(statement.body) || left.has(statement.label);
@@ -82,18 +77,16 @@ function forEachPossibleAccess(
       case 'break':
         left.add(statement.label);
         return false;
+      case 'checkIndex': {
+        const { lo, hi } = ranges.of(statement.value);
+        return hi >= 0 && lo < ranges.of(statement.extent).hi;
+      }
       default:
         return statement.kind !== 'fault';
     }
   }
   reachesEnd(kernel.body);
   for (const { merge, finish } of kernel.reductions) [merge, finish].forEach(reachesEnd);
-}
-
-function endsInFault(body: readonly Statement[]): boolean {
-  return body.some(
-    (each) => each.kind === 'fault' || (each.kind === 'block' && endsInFault(each.body)),
-  );
 }
 
 /** Undefined if it can be either. */

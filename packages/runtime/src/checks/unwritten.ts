@@ -13,14 +13,16 @@ const marks = new WeakMap<Storage, Marks>();
 
 /**
  * The marks that a launch with these accesses must keep. Any other command that writes to the
- * storage, or the host, might have set any byte, so the marks are dropped then.
+ * storage, or the host, might have set any byte, so the marks are dropped then. A distributed
+ * queue's writes reach the storage too late to count.
  */
 export function unwrittenBytes(
   storage: Storage,
   discards: boolean,
   accesses: readonly Access[],
 ): Uint8Array | undefined {
-  if (storage.borrowed || marks.get(storage)?.writes !== storage.writes) marks.delete(storage);
+  if (storage.borrowed || storage.spread || marks.get(storage)?.writes !== storage.writes)
+    marks.delete(storage);
   if (discards && !marks.has(storage)) {
     marks.set(storage, { bytes: new Uint8Array(storage.size), writes: storage.writes });
   }

@@ -16,13 +16,8 @@ export function deliveriesSoFar(): number {
 export class Failure {
   /** How many deliveries there had been, once this one was made. */
   private delivery?: number;
-  private readonly covered: Failure[] = [];
 
-  /** `source` is the command that has it first, where one command alone does. */
-  constructor(
-    readonly error: unknown,
-    readonly source?: object,
-  ) {}
+  constructor(readonly error: unknown) {}
 
   get delivered(): boolean {
     return this.delivery !== undefined;
@@ -35,18 +30,9 @@ export class Failure {
 
   /** Returns the error, which the caller is about to show to the user. */
   deliver(): unknown {
-    const reached = new Set<Failure>([this]);
-    for (const failure of reached) {
-      failure.delivery ??= ++deliveries;
-      if (undelivered.delete(failure) && undelivered.size === 0) process.off('exit', reportAtExit);
-      for (const other of failure.covered.splice(0)) reached.add(other);
-    }
+    this.delivery ??= ++deliveries;
+    if (undelivered.delete(this) && undelivered.size === 0) process.off('exit', reportAtExit);
     return this.error;
-  }
-
-  /** Once the user is next shown this error, the other counts as delivered too. */
-  cover(other: Failure): void {
-    this.covered.push(other);
   }
 
   /** Sees to it that the error is not lost if the program ends first. */
