@@ -1,4 +1,12 @@
-import { NO_WORK, planCopy, State, Storage, type Command, type Region } from '@tsycl/runtime';
+import {
+  accessOn,
+  NO_WORK,
+  planCopy,
+  State,
+  Storage,
+  type Command,
+  type Region,
+} from '@tsycl/runtime';
 import { intersect, subtract, union, type Span, type Spans } from './spans';
 import { AT_ONCE, type Team, type Worker } from './team';
 
@@ -70,12 +78,9 @@ export class Parts {
     const failed = runsOf(this.parts, this.parts).filter(({ writer }) => writer?.failure);
     if (failed.length === 0) return;
     const { device } = this.worker.queue!;
-    const accesses = this.regionsOf(subtract(union([failed]), matter())).map((region) => ({
-      ...region,
-      location: region.storage.locationFor(device),
-      needsContents: false,
-      writes: true,
-    }));
+    const accesses = this.regionsOf(subtract(union([failed]), matter())).map((region) =>
+      accessOn(device, region, true, true),
+    );
     this.team.submit({ work: NO_WORK, accesses }, AT_ONCE);
   }
 

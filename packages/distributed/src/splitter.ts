@@ -6,8 +6,8 @@ import {
   type KernelRequest,
 } from '@tsycl/compiler';
 import {
+  accessOn,
   checkUse,
-  KernelFault,
   NO_WORK,
   planBoundLaunch,
   REGION,
@@ -46,6 +46,29 @@ export class Splitter implements Distributor {
     requirements: readonly Requirement[],
     after: readonly Command[],
   ): Plan {
+    return this.team.asOneCommand(() => this.submitChunks(request, requirements, after));
+  }
+
+  copy(source: object, target: object, after: readonly Command[]): Plan | undefined {
+    const [from, to] = [source, target].map((each) => regionOf(each).storage);
+    const [shape, targetShape] = [source, target].map((each) => String(arrayViewOf(each)!.extents));
+    if (from.borrowed || from === to || shape !== targetShape) return undefined;
+    return this.overwrite(target, [source], after, ({ worker }, windows) =>
+      copyPlan(operandOf(windows.get(source)!), operandOf(windows.get(target)!), worker.queue),
+    );
+  }
+
+  fill(target: object, value: unknown, after: readonly Command[]): Plan | undefined {
+    return this.overwrite(target, [], after, ({ worker }, windows) =>
+      fillPlan(operandOf(windows.get(target)!), value, worker.queue!),
+    );
+  }
+
+  private submitChunks(
+    request: KernelRequest,
+    requirements: readonly Requirement[],
+    after: readonly Command[],
+  ): Command[] {
     const { team, front } = this;
     const reductions = request.reductions.map((each) => new SplitReduction(each, team));
     try {
@@ -70,31 +93,17 @@ export class Splitter implements Distributor {
       };
       const predecessors = this.predecessorsOf(after);
       const commands = submitStep(team, shares, uses, planShare, predecessors);
+      for (const { array, mayLoseWrites } of uses)
+        if (mayLoseWrites) commands.push(...this.failWith(commands, array));
       const { precision } = first.template;
       const runTask: TaskRunner = (fn) =>
-        this.launch({ ...request, ...SINGLE_TASK, fn, precision }, requirements, after)
-          .prerequisites!;
-      return this.join(
-        commands.concat(...reductions.map((each) => each.finish(shares, predecessors, runTask))),
+        this.submitChunks({ ...request, ...SINGLE_TASK, fn, precision }, requirements, after);
+      return commands.concat(
+        ...reductions.map((each) => each.finish(shares, predecessors, runTask)),
       );
     } finally {
       for (const reduction of reductions) reduction.release();
     }
-  }
-
-  copy(source: object, target: object, after: readonly Command[]): Plan | undefined {
-    const [from, to] = [source, target].map((each) => regionOf(each).storage);
-    const [shape, targetShape] = [source, target].map((each) => String(arrayViewOf(each)!.extents));
-    if (from.borrowed || from === to || shape !== targetShape) return undefined;
-    return this.overwrite(target, [source], after, ({ worker }, windows) =>
-      copyPlan(operandOf(windows.get(source)!), operandOf(windows.get(target)!), worker.queue),
-    );
-  }
-
-  fill(target: object, value: unknown, after: readonly Command[]): Plan | undefined {
-    return this.overwrite(target, [], after, ({ worker }, windows) =>
-      fillPlan(operandOf(windows.get(target)!), value, worker.queue!),
-    );
   }
 
   /** Splits a command by the rows of its target. Every rank has all of a plain array anyway. */
@@ -108,10 +117,23 @@ export class Splitter implements Distributor {
     if (regionOf(target).storage.borrowed || extents.includes(0)) return undefined;
     const shares = this.team.split(extents[0]);
     const uses = [
-      useOfRows(target, shares, true),
-      ...sources.map((each) => useOfRows(each, shares, false)),
+      useOfRows(target, shares, 'overwrite'),
+      ...sources.map((each) => useOfRows(each, shares, 'read')),
     ];
-    return this.join(submitStep(this.team, shares, uses, planShare, this.predecessorsOf(after)));
+    return this.team.asOneCommand(() =>
+      submitStep(this.team, shares, uses, planShare, this.predecessorsOf(after)),
+    );
+  }
+
+  /** Writes the array without changing it, so that all of it fails if one of the commands does. */
+  private failWith(events: readonly Command[], array: object): Command[] {
+    const shares = this.team.split(arrayViewOf(array)!.extents[0]);
+    const planShare: SharePlanner = ({ worker }, windows) => ({
+      work: NO_WORK,
+      accesses: [accessOn(worker.queue!.device, windows.get(array)!.standIn[REGION], true, false)],
+    });
+    const uses = [useOfRows(array, shares, 'readWrite')];
+    return submitStep(this.team, shares, uses, planShare, { events });
   }
 
   private bind(
@@ -137,19 +159,6 @@ export class Splitter implements Distributor {
   private predecessorsOf(after: readonly Command[]): Predecessors {
     const [previous] = this.front.predecessors([]);
     return { previous, events: after.slice(previous ? 1 : 0) };
-  }
-
-  /** The command that the user's event stands for. It fails of one fault, as on a single device. */
-  private join(commands: readonly Command[]): Plan {
-    const all = this.team.submit({ work: NO_WORK, accesses: [] }, { events: commands });
-    all.whenSettled(() => {
-      for (const { failure } of commands) {
-        if (!failure || failure === all.failure) continue;
-        if (failure.error instanceof KernelFault || failure.error === all.failure!.error)
-          failure.deliver();
-      }
-    });
-    return { work: NO_WORK, accesses: [], prerequisites: [all] };
   }
 }
 

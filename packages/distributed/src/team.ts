@@ -1,5 +1,12 @@
 import type { Slab } from '@tsycl/compiler';
-import { submitPlan, type Command, type CommandQueue, type Plan } from '@tsycl/runtime';
+import {
+  NO_WORK,
+  Receipt,
+  submitPlan,
+  type Command,
+  type CommandQueue,
+  type Plan,
+} from '@tsycl/runtime';
 import { ensure, show } from '@tsycl/sycl/internal';
 import type { Move } from './moves';
 
@@ -64,6 +71,8 @@ export class Team {
   commands = 0;
   /** By worker: the sum of the weights up to its own. */
   private readonly sums: number[];
+  /** Of the command whose parts are being submitted. */
+  private receipt?: Receipt;
 
   /** Every rank has as many workers as there are `queues`. Without any, it is a dry run. */
   constructor(
@@ -117,8 +126,24 @@ export class Team {
       .filter(({ start, end }) => start < end);
   }
 
+  /** The plan that the user's event stands for. It fails of one error, as on a single device. */
+  asOneCommand(submitParts: () => readonly Command[]): Plan {
+    const receipt = (this.receipt = new Receipt());
+    try {
+      const parts = submitParts();
+      // Its own error goes first, since an inherited one has another command to report it.
+      const onSettled = (whole: Command): void => {
+        const own = parts.find(({ failure }) => failure?.receipt === receipt);
+        if (own) whole.failure = own.failure;
+      };
+      return { work: NO_WORK, accesses: [], prerequisites: parts, receipt, onSettled };
+    } finally {
+      this.receipt = undefined;
+    }
+  }
+
   submit(plan: Plan, { events, previous }: Predecessors): Command {
-    const command = submitPlan(plan, events, false, previous);
+    const command = submitPlan({ ...plan, receipt: this.receipt }, events, false, previous);
     const { network } = this;
     if (network)
       command.whenSettled(() => command.failure && network.fail(command.failure.deliver()));

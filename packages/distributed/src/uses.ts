@@ -9,6 +9,7 @@ import {
   type BoundKernel,
   type Box,
   type Reach,
+  type SlabReach,
 } from '@tsycl/compiler';
 import { regionOf, type Region } from '@tsycl/runtime';
 import { BufferAccessor, ensure, show, type Chunk, type RangeMapper } from '@tsycl/sycl/internal';
@@ -33,16 +34,22 @@ export interface Use {
   readonly inferred: boolean;
   /** By share. */
   readonly claims: readonly (Claim | undefined)[];
+  /** A chunk claims no writes, perhaps only because a fault ends its items first. */
+  readonly mayLoseWrites?: boolean;
 }
 
 const inferredClaims = new Memo<Use['claims']>();
 
-/** Each share takes its own rows of the array, to read or to overwrite. */
-export function useOfRows(array: object, shares: readonly Share[], overwrites: boolean): Use {
+/** Each share takes its own rows of the array. */
+export function useOfRows(
+  array: object,
+  shares: readonly Share[],
+  mode: 'read' | 'readWrite' | 'overwrite',
+): Use {
   const view = arrayViewOf(array)!;
   const claims = shares.map((share) => {
     const window = chunkOf(share, view.extents);
-    return { window, writes: overwrites ? window : undefined, discards: overwrites };
+    return { window, writes: mode === 'read' ? undefined : window, discards: mode === 'overwrite' };
   });
   return { array, name: 'the target', view, region: regionOf(array), inferred: false, claims };
 }
@@ -60,7 +67,7 @@ export function usesOfKernel(
   }
   const storages = [...byArray.keys()].map((array) => regionOf(array).storage);
   const chunkAt = (k: number): Chunk => chunkOf(shares[k], kernel.range);
-  let reachesBySlot: Map<number, Reach>[] | undefined;
+  let slabs: SlabReach[] | undefined;
 
   return [...byArray].map(([array, accesses]) => {
     const { name } = accesses[0].array;
@@ -78,21 +85,27 @@ export function usesOfKernel(
       if (!window) return undefined;
       return { window, writes, discards: noInit || (onlyStoresOwn && sameBox(window, chunkAt(k))) };
     };
-    const claims = (): Use['claims'] => {
+    const claimsOfShares = (): Use['claims'] => {
       if (kernel.range.includes(0)) return shares.map(() => undefined);
       if (mapper) {
         const boxes = shares.map((_, k) => mapped(mapper, chunkAt(k), view.extents, name));
         return boxes.map((box, k) => claimOf(written ? { writes: box } : { reads: box }, k));
       }
-      const all = (reachesBySlot ??= reachOfSlabs(kernel, shares));
+      const all = (slabs ??= reachOfSlabs(kernel, shares));
       const slots = accesses.map(({ array }) => array.slot);
       const key = [slots, view.extents, kernel.range, noInit, onlyStoresOwn].join(' ');
       return inferredClaims.get(all, key, () => {
-        const reaches = all.map((bySlot) => joined(bySlot, accesses));
+        const reaches = all.map(({ bySlot }) => joined(bySlot, accesses));
         return inWholeRows(reaches, view.extents).map(claimOf);
       });
     };
-    return { array, name, view, region, inferred: !mapper, claims: claims() };
+    const claims = claimsOfShares();
+    const mayLoseWrites =
+      written &&
+      !mapper &&
+      region.start < region.end &&
+      slabs?.some(({ meetsFault }, k) => meetsFault && !claims[k]?.writes);
+    return { array, name, view, region, inferred: !mapper, claims, mayLoseWrites };
   });
 }
 

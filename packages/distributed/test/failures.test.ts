@@ -85,6 +85,7 @@ describe('what a chunk was to write fails with it, though its fault is sure from
     ['an input that is too short', (from, i) => from[i]],
     ['an index that is never valid', (from, i) => from[i - 100]],
     ['an assert', (from, i) => (sycl.assert(i < 2), from[i])],
+    ['an assert of two conditions', (from, i) => (sycl.assert(i >= 0 && i < 2), from[i])],
     ['a throw in a helper', (from, i) => (i >= 2 && refuse(), from[i])],
   ])('%s', async (_, pick) => {
     const q = queueOf(2);
@@ -98,13 +99,15 @@ describe('what a chunk was to write fails with it, though its fault is sure from
     await q.wait();
   });
 
-  test('in just some of its items', async () => {
-    const q = queueOf(2);
-    const [from, to] = [new sycl.Buffer(iota(3)), new sycl.Buffer(iota(4))];
-    q.parallelFor(4, (i) => void (to[i] = from[i] + 10));
-    await expect(to.hostAccess('read', { offset: 3, range: 1 })).rejects.toThrow('index 3');
-    using good = await to.hostAccess('read', { range: 2 });
-    expect([...good.data]).toEqual([10, 11]);
+  test('a kernel that only might have met the fault keeps all its data', async () => {
+    const q = queueOf(3);
+    const [flags, to] = [iota(6), new sycl.Buffer(iota(6))];
+    await q.parallelFor(6, (i) => {
+      if (flags[i] !== 1) return;
+      sycl.assert(i < 2);
+      to[0] = 10;
+    });
+    expect([...(await to.read())]).toEqual([10, 1, 2, 3, 4, 5]);
   });
 });
 
@@ -167,6 +170,21 @@ describe('an error is reported once, and is never lost', () => {
     release();
     await expect(reading).rejects.toThrow('no');
     await expect(Promise.all([q.wait(), b.dispose()])).resolves.toBeDefined();
+  });
+
+  test('when it is caught while another chunk has yet to fault', async () => {
+    const q = queueOf(2);
+    const [a, b] = buffers(2);
+    let release = () => {};
+    const held = new Promise<void>((resolve) => (release = resolve));
+    q.submit((h) => {
+      a.access(h, 'readWrite', { offset: 2, range: 2 });
+      h.hostTask(() => held);
+    });
+    q.parallelFor(4, (i) => void (b[i] = a[i] + b[i + 0.5]));
+    await expect(b.hostAccess('read', { range: 1 })).rejects.toThrow('not a whole number');
+    release();
+    await expect(q.wait().then(() => b.dispose())).resolves.toBeUndefined();
   });
 
   test('in any program', async () => {

@@ -91,6 +91,16 @@ test('a stencil step exchanges exactly its halo rows, and each device holds its 
   expect(answers[1]).toEqual(answers[0]);
 });
 
+test("an index that one array's length bounds keeps the writes of chunks apart", async () => {
+  const [labels, weights, out] = [Int32Array.of(1, 0), iota(2), new Float64Array(4).fill(9)];
+  await queueOf(2).parallelFor(2, (i) => {
+    const label = labels[i];
+    const weight = weights[label];
+    out[2 * i + label] = weight;
+  });
+  expect([...out]).toEqual([9, 1, 0, 9]);
+});
+
 test('chunks may write stripes of columns', async () => {
   const q = queueOf(2);
   await using grid = new sycl.Buffer(Float64Array, [3, 4]);

@@ -34,7 +34,8 @@ export { abort, writeToStderr } from './faults/report';
 export { refuseIfBacklogged } from './graph/backlog';
 export { pollBehind, settleNow } from './graph/blocking-wait';
 export { refusedCommand, State, type Command } from './graph/command';
-export type { AsyncHandler } from './graph/failure';
+export { Receipt, type AsyncHandler } from './graph/failure';
+export { accessOn } from './memory/coherence';
 export { overlap, refuseIfMisaligned, REGION, regionOf } from './memory/regions';
 export {
   addResidence,

@@ -4,10 +4,10 @@ import { failedSiteOf, type Fault } from '../fault-record';
 import type { FaultSite, Slot } from '../ir/nodes';
 import { BoundKernel } from '../kernel-compiler';
 import type { Scalar, Template } from '../template';
-import { reachFinder, type Box, type Reach } from './reach';
+import { reachFinder, type Box, type SlabReach } from './reach';
 import { confineToWindows, shiftIds, type WindowSite } from './rewrite';
 
-export { boxAround, type Box, type Reach } from './reach';
+export { boxAround, type Box, type Reach, type SlabReach } from './reach';
 
 /** The ids from `start` up to `end` in a range's first dimension, with all of its others. */
 export interface Slab {
@@ -27,13 +27,13 @@ interface Derived {
   readonly shifted: Template;
   readonly confined: Template;
   readonly findReaches: ReturnType<typeof reachFinder>;
-  readonly reaches: Map<string, Map<Slot, Reach>[]>;
+  readonly reaches: Map<string, SlabReach[]>;
 }
 
 const derivedFrom = new WeakMap<Template, Derived>();
 
-/** For each slab, what its work-items can touch of each array, by slot. */
-export function reachOfSlabs(whole: BoundKernel, slabs: readonly Slab[]): Map<Slot, Reach>[] {
+/** For each slab, what its work-items can touch of each array. */
+export function reachOfSlabs(whole: BoundKernel, slabs: readonly Slab[]): SlabReach[] {
   const { shifted, findReaches, reaches } = derive(whole);
   const bounds = slabs.map(({ start, end }) => `${start}-${end}`).join();
   const inputsOf = (slab: Slab): Scalar[] => new ChunkKernel(shifted, whole, slab).inputs();
@@ -41,7 +41,7 @@ export function reachOfSlabs(whole: BoundKernel, slabs: readonly Slab[]): Map<Sl
   if (!reaches.has(key)) {
     if (reaches.size >= MAX_REMEMBERED_SPLITS) reaches.clear();
     const viewOf = (slot: Slot): ArrayView => arrayViewOf(whole.values[slot])!;
-    const reachOf = (slab: Slab): Map<Slot, Reach> =>
+    const reachOf = (slab: Slab): SlabReach =>
       findReaches(shifted.rangesFor(inputsOf(slab)), viewOf);
     reaches.set(key, slabs.map(reachOf));
   }

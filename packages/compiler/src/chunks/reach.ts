@@ -18,6 +18,12 @@ export interface Reach {
   writes?: Box;
 }
 
+export interface SlabReach {
+  readonly bySlot: ReadonlyMap<Slot, Reach>;
+  /** A path that may be taken ends in a fault, and what lies beyond that is left out. */
+  readonly meetsFault: boolean;
+}
+
 export function boxAround(a: Box | undefined, b: Box): Box {
   if (!a) return b;
   const offset = a.offset.map((first, d) => Math.min(first, b.offset[d]));
@@ -29,11 +35,11 @@ export function boxAround(a: Box | undefined, b: Box): Box {
 
 export function reachFinder(
   kernel: Kernel,
-): (ranges: Ranges, viewOf: (slot: Slot) => ArrayView) => Map<Slot, Reach> {
+): (ranges: Ranges, viewOf: (slot: Slot) => ArrayView) => SlabReach {
   const subscriptsOf = subscriptFinder(kernel);
   return (ranges, viewOf) => {
     const reaches = new Map<Slot, Reach>();
-    forEachPossibleAccess(kernel, ranges, (access) => {
+    const { meetsFault } = forEachPossibleAccess(kernel, ranges, (access) => {
       const { slot, element } = access.array;
       const view = viewOf(slot!);
       const scale = view.element.bytes / element.bytes;
@@ -49,7 +55,7 @@ export function reachFinder(
       if (writes) reach.writes = boxAround(reach.writes, { offset, range });
       reaches.set(slot!, reach);
     });
-    return reaches;
+    return { bySlot: reaches, meetsFault };
   };
 }
 
@@ -58,8 +64,9 @@ function forEachPossibleAccess(
   kernel: Kernel,
   ranges: Ranges,
   visit: (access: Access) => void,
-): void {
+): Pick<SlabReach, 'meetsFault'> {
   const left = new Set<Label>();
+  let meetsFault = false;
   const reachesEnd = (body: readonly Statement[]): boolean => body.every(step);
   function step(statement: Statement): boolean {
     if (isGlobalAccess(statement)) visit(statement);
@@ -79,14 +86,20 @@ function forEachPossibleAccess(
         return false;
       case 'checkIndex': {
         const { lo, hi } = ranges.of(statement.value);
-        return hi >= 0 && lo < ranges.of(statement.extent).hi;
+        const mayPass = hi >= 0 && lo < ranges.of(statement.extent).hi;
+        meetsFault ||= !mayPass;
+        return mayPass;
       }
+      case 'fault':
+        meetsFault = true;
+        return false;
       default:
-        return statement.kind !== 'fault';
+        return true;
     }
   }
   reachesEnd(kernel.body);
   for (const { merge, finish } of kernel.reductions) [merge, finish].forEach(reachesEnd);
+  return { meetsFault };
 }
 
 /** Undefined if it can be either. */

@@ -3,6 +3,7 @@ import type { Device } from '../devices/device';
 import { SyclError } from '../errors';
 import { addToBacklog } from '../graph/backlog';
 import { Command, State, type Work } from '../graph/command';
+import type { Receipt } from '../graph/failure';
 import { schedule } from '../graph/scheduler';
 import { track, type Access } from '../memory/coherence';
 import type { Region, Storage } from '../memory/storage';
@@ -28,7 +29,9 @@ export interface Plan {
   readonly prerequisites?: readonly Command[];
   /** A command that must come first, and whose failure is not this one's. */
   readonly follows?: Command;
+  /** These two are as in `Command`. */
   readonly relaysFailures?: boolean;
+  readonly receipt?: Receipt;
   /** Called before anything that awaits the command. */
   readonly onSettled?: (command: Command) => void;
 }
@@ -56,6 +59,7 @@ export function submitPlan(
   }
   const command = new Command(work, false, profiling);
   if (plan.relaysFailures) command.relaysFailures = true;
+  command.receipt = plan.receipt;
   if (previous) command.dependOn(previous, 'queue');
   for (const dependency of after) command.dependOn(dependency, 'data');
   if (plan.follows) command.dependOn(plan.follows, 'order');

@@ -2,7 +2,7 @@ import type { EventHandle, EventProfile } from '@tsycl/ur';
 import type { Device } from '../devices/device';
 import type { Activity } from '../trace/activity';
 import { tracer } from '../trace/tracer';
-import { deliveriesSoFar, Failure } from './failure';
+import { deliveriesSoFar, Failure, type Receipt } from './failure';
 
 /** What a command does. */
 export interface Work {
@@ -69,6 +69,8 @@ export class Command {
   ended = false;
   /** It only moves data, so a failure of that data is no news of its own. */
   relaysFailures = false;
+  /** For its own failure, if it is one of several that the user sees as one command. */
+  receipt?: Receipt;
   /** Position in submission order. */
   sequence = 0;
   profile?: EventProfile;
@@ -119,7 +121,7 @@ export class Command {
     if (!failure.deliveredBy(this.deliveriesAtSubmission)) this.failure = failure;
     // An error that the user has had already is news again when another command fails of it.
     else if (kind === 'data')
-      this.failure = this.relaysFailures ? failure : new Failure(failure.error, this);
+      this.failure = this.relaysFailures ? failure : new Failure(failure.error, this.receipt);
   }
 
   whenSettled(listener: () => void): void {

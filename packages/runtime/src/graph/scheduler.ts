@@ -75,7 +75,7 @@ export function watchLastEvent(command: Command): void {
 }
 
 function fail(command: Command, error: unknown): void {
-  command.failure ??= new Failure(toUserError(error), command);
+  command.failure ??= new Failure(toUserError(error), command.receipt);
 }
 
 function advance(command: Command): void {
